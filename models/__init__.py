@@ -1,0 +1,3 @@
+"""The shipped networks. Internal to Makiba."""
+
+__all__: list[str] = []

@@ -1,0 +1,64 @@
+"""What the camera saw in one picture. Positions are centres, in the upright picture's pixels."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image: TypeAlias = NDArray[np.uint8]
+"""Height × width × BGR."""
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""Left, top, right, bottom."""
+
+Point: TypeAlias = tuple[float, float]
+"""x, y."""
+
+
+@dataclass(frozen=True)
+class Cow:
+    x: float
+    y: float
+    size: float
+    standing: bool
+    confidence: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Die:
+    x: float
+    y: float
+    size: float
+    value: int
+    confidence: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Stone:
+    x: float
+    y: float
+    size: float
+
+
+@dataclass(frozen=True)
+class Card:
+    """A face-up role card: `number` 1 to 4 of the taught colour set `colour_set`."""
+
+    x: float
+    y: float
+    corners: tuple[Point, ...]
+    colour_set: int
+    number: int
+    confidence: float
+    sure: bool
+
+
+@dataclass(frozen=True)
+class Sighting:
+    cows: tuple[Cow, ...] = ()
+    dice: tuple[Die, ...] = ()
+    stones: tuple[Stone, ...] = ()
+    cards: tuple[Card, ...] = ()
