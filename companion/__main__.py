@@ -1,0 +1,5 @@
+"""`python -m companion` is `makiba`."""
+
+from companion.cli import main
+
+main()
