@@ -54,6 +54,11 @@ class Card:
     number: int
     confidence: float
     sure: bool
+    number_sure: bool = False
+    """The number is certain, even if the colour set is not."""
+
+    def is_in(self, region: Box | None) -> bool:
+        return region is None or (region[0] <= self.x < region[2] and region[1] <= self.y < region[3])
 
 
 @dataclass(frozen=True)
