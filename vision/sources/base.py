@@ -1,0 +1,76 @@
+"""What every source of pictures has in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from vision.sighting import Image
+
+_CAUSES = {
+    "not_found": "no such camera or video file",
+    "busy": "the camera would not open; another program may be using it, or permission is missing",
+    "unreachable": "the stream could not be opened",
+    "not_a_video": "not a video that can be played",
+    "not_allowed": "not one of this machine's cameras, nor an http, https or rtsp address",
+    "no_frames": "it opened but sends no pictures",
+    "stalled": "pictures have stopped coming",
+    "frozen": "the picture is frozen",
+    "unplugged": "the camera was disconnected",
+}
+
+
+class SourceError(Exception):
+    """A source that gives no pictures. `code` is stable, so that pages can translate it."""
+
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(f"{name}: {_CAUSES[code]}")
+        self.name = name
+        self.code = code
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    time: float
+    """Seconds; only differences mean anything."""
+    image: Image
+
+
+class Stream(ABC):
+    """An opened source, used by one thread."""
+
+    @abstractmethod
+    def grab(self) -> float:
+        """Waits for the next frame and gives its time, without the cost of making it a picture."""
+
+    @abstractmethod
+    def retrieve(self) -> Image:
+        """The picture of the frame last grabbed."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def interrupt(self) -> None:  # noqa: B027
+        """Makes a blocked `grab` give up, where that is possible. May be called from any thread."""
+
+
+class Source(ABC):
+    kind: ClassVar[str]
+    frozen_after: ClassVar[float | None] = None
+    """Seconds of identical pictures that mean a fault. A real sensor always has some noise."""
+    can_wait: ClassVar[bool] = False
+    """Whether it can be held up for a slow reader instead of losing frames."""
+
+    name: str
+    """Safe to show and to log."""
+    spec: str
+    """What `parse_source` makes this source from. It may hold a password."""
+
+    @abstractmethod
+    def open(self) -> Stream:
+        """May take many seconds."""
+
+    def prepare(self) -> None:  # noqa: B027
+        """Does whatever has to happen on the main thread before `open`."""
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.name}>"

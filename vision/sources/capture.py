@@ -1,0 +1,171 @@
+"""Webcams and network streams, through OpenCV."""
+
+import os
+import re
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple, cast
+
+import cv2
+
+from vision.sighting import Image
+from vision.sources.base import Source, SourceError, Stream
+
+WANTED_SIZE = (1280, 720)
+WANTED_FPS = 30
+_OPEN_TIMEOUT_MS = 5000
+_READ_TIMEOUT_MS = 4000
+_SETTLING_FRAMES = 25
+_SETTLING_SECONDS = 3.0
+# A Raspberry Pi lists its codecs and its ribbon-cable port as video devices, but they give OpenCV no frames.
+_NOT_WEBCAMS = re.compile(r"bcm2835|pispbe|rp1-cfe|unicam|rpivid|rpi-hevc")
+
+
+def open_capture(target: str | int, backend: int, *parameters: int) -> cv2.VideoCapture | None:
+    """Opens quietly: OpenCV and FFmpeg would print addresses, passwords included."""
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
+    logging = getattr(cv2.utils, "logging", cv2)  # It moved in OpenCV 4.13.
+    logging.setLogLevel(0)
+    with suppress(cv2.error):
+        capture = cv2.VideoCapture(target, backend, list(parameters))
+        if capture.isOpened():
+            return capture
+        capture.release()
+    return None
+
+
+class _LiveCapture(Stream):
+    def __init__(self, capture: cv2.VideoCapture, name: str, failure: str) -> None:
+        self._capture = capture
+        self._name = name
+        self._failure = failure
+
+    def grab(self) -> float:
+        if not self._capture.grab():
+            raise SourceError(self._name, self._failure)
+        # The rate that a camera claims cannot be trusted.
+        return time.monotonic()
+
+    def retrieve(self) -> Image:
+        ok, image = self._capture.retrieve()
+        if not ok or image is None:
+            raise SourceError(self._name, self._failure)
+        return cast(Image, image)
+
+    def close(self) -> None:
+        self._capture.release()
+
+
+class NetworkStream(Source):
+    kind = "stream"
+    frozen_after = 20.0  # A compressed stream of a still table repeats itself between key frames.
+
+    def __init__(self, url: str) -> None:
+        scheme, _, rest = url.partition("://")
+        self.spec = f"{scheme.lower()}://{rest}"
+        self.name = without_secrets(url)
+
+    def open(self) -> Stream:
+        timeouts = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _OPEN_TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _READ_TIMEOUT_MS)
+        # Each decoding thread would hold a frame back.
+        capture = open_capture(self.spec, cv2.CAP_FFMPEG, *timeouts, cv2.CAP_PROP_N_THREADS, 1)
+        if capture is None:
+            raise SourceError(self.name, "unreachable")
+        return _LiveCapture(capture, self.name, "stalled")
+
+
+def without_secrets(url: str) -> str:
+    """Just the scheme and host: cameras take passwords in the path and the query too."""
+    scheme, _, rest = url.partition("://")
+    authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
+    if "@" in rest[len(authority) :]:
+        return f"{scheme}://…"  # A password with a slash in it: the host cannot be told from it.
+    return f"{scheme}://{authority.rpartition('@')[2]}"
+
+
+class Device(NamedTuple):
+    name: str
+    number: int
+    backend: int
+
+
+def _backends() -> tuple[int, ...]:
+    """Best first."""
+    by_system = {"win32": (cv2.CAP_MSMF, cv2.CAP_DSHOW), "darwin": (cv2.CAP_AVFOUNDATION,)}
+    return by_system.get(sys.platform, (cv2.CAP_V4L2,))
+
+
+def list_devices(backend: int | None = None) -> list[Device]:
+    """The webcams plugged in now. Two of a kind are told apart as "Name" and "Name (2)"."""
+    backend = _backends()[0] if backend is None else backend
+    try:
+        from cv2_enumerate_cameras import enumerate_cameras
+
+        found = sorted(enumerate_cameras(backend), key=lambda camera: camera.index)
+    except (ImportError, NotImplementedError, OSError):
+        return []
+    seen: Counter[str] = Counter()
+    devices = []
+    for camera in found:
+        name = camera.name or f"Camera {camera.index}"
+        if not _NOT_WEBCAMS.search(name):
+            seen[name] += 1
+            devices.append(Device(name if seen[name] == 1 else f"{name} ({seen[name]})", camera.index, backend))
+    return devices
+
+
+class Webcam(Source):
+    """Known by name and looked up at each opening, since numbers shift when cameras come and go."""
+
+    kind = "webcam"
+    frozen_after = 5.0
+
+    def __init__(self, name: str) -> None:
+        self.name = self.spec = name
+
+    def prepare(self) -> None:
+        if sys.platform == "darwin":
+            # macOS asks for permission only when the main thread opens the camera, and that first try fails.
+            with suppress(SourceError):
+                self.open().close()
+
+    def open(self) -> Stream:
+        devices = [device for backend in _backends() for device in list_devices(backend) if device.name == self.name]
+        failure = SourceError(self.name, "busy" if devices else "not_found")
+        for device in devices:
+            if (capture := open_capture(device.number, device.backend)) is None:
+                continue
+            stream = _LiveCapture(capture, self.name, "unplugged")
+            try:
+                _request_format(capture, device.backend)
+                _await_exposure(stream)
+            except (SourceError, cv2.error):
+                stream.close()  # Windows opens a busy camera, and then gives no frames.
+            else:
+                return stream
+        raise failure
+
+
+def _request_format(capture: cv2.VideoCapture, backend: int) -> None:
+    """Uncompressed 720p can be limited to 10 frames a second. DirectShow forgets MJPG unless it is set last."""
+    mjpg = [(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))]
+    size = [(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE[0]), (cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE[1])]
+    rate = [(cv2.CAP_PROP_FPS, WANTED_FPS)]
+    order = {cv2.CAP_V4L2: mjpg + size + rate, cv2.CAP_DSHOW: rate + size + mjpg}
+    for name, value in order.get(backend, size):
+        capture.set(name, value)
+
+
+def _await_exposure(stream: Stream) -> None:
+    """Skips the first frames, which are dark or burnt out, until the brightness holds."""
+    start = stream.grab()
+    brightness, skipped = 0.0, 0
+    while stream.grab() - start < _SETTLING_SECONDS:
+        skipped += 1
+        if skipped >= _SETTLING_FRAMES:
+            before, brightness = brightness, float(stream.retrieve()[::16, ::16].mean())
+            if abs(brightness - before) < 1:
+                return
