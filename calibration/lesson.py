@@ -1,0 +1,95 @@
+"""Everything a table has shown to the camera. A folder and the wizard both make one; a profile keeps it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+import numpy as np
+
+from calibration.zones import Size, Zones, bounding_box
+from vision.images import decode_image, encode_jpeg
+from vision.sighting import Image, Point
+
+Mark: TypeAlias = tuple[Point, bool]
+"""A cow's centre, and whether it stands."""
+
+MAX_SIDE = 1920
+MAX_COW_PHOTOS = 200
+MAX_CORRECTIONS = 30
+MAX_COWS_IN_PHOTO = 200
+CARD_SETS = range(4)
+DIE_FACES = range(1, 7)
+
+_QUALITY = 95
+_BLANK = 128
+
+
+@dataclass(frozen=True)
+class Photo:
+    """Kept as JPEG, so that a profile is small in memory and carries no EXIF data such as a home's position."""
+
+    name: str
+    jpeg: bytes = field(repr=False)
+
+    @staticmethod
+    def of(name: str, image: Image) -> "Photo":
+        return Photo(name, encode_jpeg(image, _QUALITY))
+
+    def image(self) -> Image:
+        return decode_image(self.jpeg, self.name)
+
+
+@dataclass(frozen=True)
+class PosePhoto:
+    """Cows that are all in one pose. Without `centres`, teaching finds them."""
+
+    photo: Photo
+    standing: bool
+    centres: tuple[Point, ...] | None = None
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        return tuple((centre, self.standing) for centre in self.centres or ())
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Cows of one roll whose poses the players gave."""
+
+    photo: Photo
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    size: Size
+    poses: tuple[PosePhoto, ...] = ()
+    zones: Zones = field(default_factory=Zones)
+    empty: Photo | None = None
+    view: Photo | None = None
+    """The picture that the zones were drawn on, where that is not `empty`."""
+    cards: Mapping[int, Photo] = field(default_factory=dict)
+    die: Mapping[int, Photo] = field(default_factory=dict)
+    corrections: tuple[Correction, ...] = ()
+
+
+def size_of(image: Image) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+def working_size(size: Size) -> Size:
+    """`size`, shrunk if need be to the largest that a lesson keeps."""
+    return scaled_to(size, min(MAX_SIDE, max(size)))
+
+
+def scaled_to(size: Size, long_side: int) -> Size:
+    scale = long_side / max(size)
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def only_around(image: Image, points: Iterable[Point], margin: float) -> Image:
+    """A copy that is blank except for the box around `points`: the room and the players are not kept."""
+    left, top, right, bottom = bounding_box(tuple(points), size_of(image), margin)
+    kept = np.full_like(image, _BLANK)
+    kept[top:bottom, left:right] = image[top:bottom, left:right]
+    return kept

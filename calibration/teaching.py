@@ -1,0 +1,141 @@
+"""The one way a lesson becomes a profile, for `makiba teach` and the wizard alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from calibration import verdict
+from calibration.advice import SMALLEST_COW_PX
+from calibration.errors import TeachingError
+from calibration.lesson import Lesson, Photo, PosePhoto
+from calibration.look import FittedLook, HeldOut, MarkedPhoto, find_cows, fit_look
+from calibration.profile import Profile, clean_name
+from calibration.verdict import Finding, Score, Verdict
+from vision.cards import Deck, DeckError, learn_deck
+from vision.look import Look
+from vision.pieces import read_pieces
+from vision.sighting import Image
+
+Progress = Callable[[float], None]
+"""Told how much of the work is done, from 0 to 1."""
+
+_FOUND, _FITTED, _CARDS_LEARNT = 0.3, 0.85, 0.95
+
+
+def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profile:
+    """Raises TeachingError only if no usable profile can be made; lesser trouble is in the profile's verdict."""
+    report = progress or (lambda _done: None)
+    lesson = _with_cows_found(lesson)
+    findings = _check_for_cows(lesson.poses)
+    report(_FOUND)
+
+    lesson, fitted, mixed = fit_poses(lesson, lambda done: report(_FOUND + done * (_FITTED - _FOUND)))
+    cows = teaching_cows(lesson, fitted)
+    findings += mixed + verdict.pose_findings(cows)
+    if fitted.look.cow_px < SMALLEST_COW_PX:
+        findings.append(Finding("small_cows", {"pixels": round(fitted.look.cow_px)}))
+
+    deck, unclear = learn_cards(lesson)
+    report(_CARDS_LEARNT)
+    findings += unclear + _zone_findings(lesson)
+    findings += [found for face, photo in lesson.die.items() if (found := check_die(face, photo, fitted.look))]
+    report(1.0)
+    return Profile(clean_name(name), lesson, fitted.look, deck, Verdict(Score.of(cows), tuple(findings)))
+
+
+def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson, FittedLook, list[Finding]]:
+    """Fits and cross-validates. Cows plainly in the wrong photo are reported, and left out of the lesson."""
+    fitted = fit_lesson(lesson, progress)
+    cows = teaching_cows(lesson, fitted)
+    if verdict.is_chance(cows):
+        raise _refusal(verdict.why_chance(cows))
+    mixed = verdict.mixed_photos(cows)
+    if mixed:
+        lesson = _without(lesson, verdict.strays(cows))
+        if len({pose.standing for pose in lesson.poses if pose.centres}) < 2:
+            raise _refusal(mixed[0])
+        fitted = fit_lesson(lesson)
+    return lesson, fitted, mixed
+
+
+def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedLook:
+    shown = [(pose.photo, pose.marks) for pose in lesson.poses]
+    corrected = [(correction.photo, correction.marks) for correction in lesson.corrections]
+    photos = [MarkedPhoto(photo.name, photo.image(), marks) for photo, marks in shown + corrected if marks]
+    return fit_look(photos, _empty(lesson), progress)
+
+
+def teaching_cows(lesson: Lesson, fitted: FittedLook) -> list[HeldOut]:
+    """The held-out readings of the teaching photos' cows. Corrected cows are hard ones, and would skew a score."""
+    names = {pose.photo.name for pose in lesson.poses}
+    return [cow for cow in fitted.held_out if cow.photo in names]
+
+
+def learn_cards(lesson: Lesson) -> tuple[Deck | None, list[Finding]]:
+    """Learns the colour sets that can be learnt, and says what is wrong with each of the others."""
+    images = {number: photo.image() for number, photo in lesson.cards.items()}
+    empty = _empty(lesson) if images else None
+    findings = []
+    while images:
+        try:
+            return learn_deck(images, empty), findings
+        except DeckError as error:
+            values: dict[str, str | int] = {"file": lesson.cards[error.colour_set].name, "set": error.colour_set}
+            findings.append(Finding(f"cards_{error.code}", values))
+            del images[error.colour_set]
+    return None, findings
+
+
+def check_die(face: int, photo: Photo, look: Look | None) -> Finding | None:
+    """What is wrong with the reading of a die known to show `face`, if anything."""
+    dice = read_pieces(photo.image(), look).dice
+    if not dice:
+        return Finding("die_unseen", {"file": photo.name, "face": face})
+    if any(die.value == face for die in dice):
+        return None
+    seen = max(dice, key=lambda die: die.confidence).value
+    return Finding("die_misread", {"file": photo.name, "face": face, "seen": seen})
+
+
+def _with_cows_found(lesson: Lesson) -> Lesson:
+    unmarked = [pose for pose in lesson.poses if pose.centres is None]
+    if not unmarked:
+        return lesson
+    found = iter(find_cows([pose.photo.image() for pose in unmarked], _empty(lesson)))
+    poses = (replace(pose, centres=tuple(next(found))) if pose.centres is None else pose for pose in lesson.poses)
+    return replace(lesson, poses=tuple(poses))
+
+
+def _check_for_cows(poses: Sequence[PosePhoto]) -> list[Finding]:
+    """A photo with no cows is passed over, unless that leaves a pose with none."""
+    for standing, pose_name in ((True, "standing"), (False, "fallen")):
+        photos = [pose for pose in poses if pose.standing == standing]
+        if not photos:
+            raise TeachingError("no_photos", f"there is no photo of {pose_name} cows", pose=pose_name)
+        if not any(pose.centres for pose in photos):
+            others = f" and {len(photos) - 1} more" if len(photos) > 1 else ""
+            raise _refusal(Finding("no_cows", {"file": photos[0].photo.name + others}))
+    return [Finding("no_cows", {"file": pose.photo.name}) for pose in poses if not pose.centres]
+
+
+def _without(lesson: Lesson, cows: Sequence[HeldOut]) -> Lesson:
+    unwanted = {(cow.photo, tuple(cow.point)) for cow in cows}
+    poses = (
+        replace(pose, centres=tuple(at for at in pose.centres or () if (pose.photo.name, at) not in unwanted))
+        for pose in lesson.poses
+    )
+    return replace(lesson, poses=tuple(poses))
+
+
+def _zone_findings(lesson: Lesson) -> list[Finding]:
+    if lesson.zones.roll is None:
+        return [Finding("no_roll_zone")]
+    return [Finding("roll_overlaps", {"field": name}) for name in lesson.zones.fields_under_roll()]
+
+
+def _refusal(finding: Finding) -> TeachingError:
+    values: Mapping[str, str | int] = finding.values
+    return TeachingError(finding.code, str(finding), **values)
+
+
+def _empty(lesson: Lesson) -> Image | None:
+    return lesson.empty.image() if lesson.empty else None
