@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 from pydantic import BaseModel, StrictStr, ValidationError
 
 from companion.games.errors import N_, GameError
-from companion.games.moves import Whole
+from companion.games.moves import NUMBER_IN_QUOTES, Whole, is_number_in_quotes
 from companion.games.protocol import Move, State, Step, quoted
 from companion.games.registry import find_game
 
@@ -25,6 +25,7 @@ MAX_NESTING = 16
 MAX_NAME_LENGTH = 64
 
 _BETWEEN_RECORDS = re.compile(r"[\s,\ufeff]*")
+_COMMA_BEFORE_END = re.compile(r",\s*[]}]")
 _HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
 
@@ -159,7 +160,7 @@ def _read_fields(value: dict[str, Any]) -> _Fields:
     absent = [name for name in _Fields.model_fields if name not in value]
     for key in value.keys() - _Fields.model_fields.keys():
         if meant := get_close_matches(key[:40].strip().lower(), absent, 1, cutoff=0.8):
-            reason = N_('unknown field %(value)s; did you mean "%(field)s"?')
+            reason = N_('unknown field %(value)s; it should probably be "%(field)s"')
             raise RecordError("misspelt_field", reason, value=quoted(key), field=meant[0])
     try:
         fields = _Fields.model_validate(value)
@@ -174,6 +175,8 @@ def _refuse_field(value: Mapping[str, Any], name: str) -> NoReturn:
     if name not in value:
         raise RecordError("missing_field", N_('the record has no "%(field)s"'), field=name) from None
     reason = N_('the record\'s "%(field)s" cannot be %(value)s')
+    if name in ("format", "first") and is_number_in_quotes(value[name]):
+        reason = NUMBER_IN_QUOTES
     raise RecordError("field_value", reason, field=name, value=quoted(value[name])) from None
 
 
@@ -263,4 +266,10 @@ def _not_json(text: str, at: int) -> RecordError:
     if _skip(text, at) == len(text):
         return RecordError("cut_short", N_("the JSON stops before the record ends"))
     line, column = text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
-    return RecordError("not_json", N_("not valid JSON at line %(line)s, column %(column)s"), line=line, column=column)
+    if text.startswith(("//", "/*", "#", "```"), at):
+        reason = N_("line %(line)s is a comment or a code fence, which JSON does not allow; remove it")
+    elif _COMMA_BEFORE_END.search(text[max(at - 80, 0) : at + 80]):
+        reason = N_("the comma before the closing bracket near line %(line)s is not allowed in JSON; remove it")
+    else:
+        reason = N_("not valid JSON at line %(line)s, column %(column)s")
+    return RecordError("not_json", reason, line=line, column=column)

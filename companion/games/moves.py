@@ -8,6 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from companion.games.errors import N_, IllegalMoveError, MalformedMoveError
 from companion.games.protocol import Move, Setup, quoted
 
+NUMBER_IN_QUOTES = N_('"%(field)s" is %(value)s; write numbers in plain digits, without quotes')
+
 
 def _without_point(value: object) -> object:
     """JSON has one kind of number, so 2.0 is 2."""
@@ -46,19 +48,21 @@ def read_move(move: object, models: MoveModels) -> MoveModel:
     try:
         return models[kind].model_validate(dict(move))
     except ValidationError as error:
-        raise _malformed(kind, move, str(error.errors()[0]["loc"][0])) from None
+        raise _malformed(kind, move, error.errors()[0]) from None
 
 
-def _malformed(kind: str, move: Mapping[str, Any], field: str) -> MalformedMoveError:
+def _malformed(kind: str, move: Mapping[str, Any], problem: Mapping[str, Any]) -> MalformedMoveError:
+    field = problem["loc"][0]
     if field not in move:
         return MalformedMoveError("missing_field", N_('a %(type)s move needs "%(field)s"'), type=kind, field=field)
-    return MalformedMoveError(
-        "field_value",
-        N_('"%(field)s" of a %(type)s move cannot be %(value)s'),
-        type=kind,
-        field=field,
-        value=quoted(move[field]),
-    )
+    reason = N_('"%(field)s" of a %(type)s move cannot be %(value)s')
+    if problem["type"] == "int_type" and is_number_in_quotes(problem["input"]):
+        reason = NUMBER_IN_QUOTES
+    return MalformedMoveError("field_value", reason, type=kind, field=field, value=quoted(move[field]))
+
+
+def is_number_in_quotes(value: object) -> bool:
+    return isinstance(value, str) and value.strip().isdigit()
 
 
 def check_seat(setup: Setup, seat: int) -> None:

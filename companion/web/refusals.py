@@ -1,0 +1,27 @@
+"""Says in the page's language why a set-up, a move or a record was refused."""
+
+from collections.abc import Sequence
+
+from flask_babel import gettext
+
+from companion.games.errors import GameError
+from companion.records import RecordError
+
+_WORDS = ("game", "pocket")
+
+
+def explain(error: GameError, names: Sequence[str] = ()) -> str:
+    """A sentence of plain text. `names` are the players', by seat."""
+    if isinstance(error, RecordError):
+        names = error.names
+    values = {key: gettext(value) if key in _WORDS else value for key, value in error.values.items()}
+    if isinstance(seat := values.get("seat"), int):
+        values["seat"] = names[seat] if seat < len(names) else gettext("Player %(number)s", number=seat + 1)
+    template: str = gettext(error.template)
+    reason: str = gettext("%(reason)s.", reason=(template[0].upper() + template[1:]) % values)
+    if isinstance(error, RecordError):
+        if error.position:
+            reason = gettext("Move %(position)s: %(reason)s", position=error.position, reason=reason)
+        if error.source:
+            reason = f"{error.source}: {reason}"
+    return reason
