@@ -1,0 +1,3 @@
+"""The pages and the routes behind them."""
+
+__all__: list[str] = []

@@ -1,0 +1,56 @@
+"""What every page shares: translation, this device's preferences, and the helpers that base.html calls."""
+
+from dataclasses import dataclass
+
+from flask import Flask, current_app, request
+from flask_babel import lazy_gettext
+
+from companion.web.i18n import LANGUAGES, init_babel, language
+
+__all__: list[str] = []
+
+COLOURS = {
+    "red": lazy_gettext("Red"),
+    "blue": lazy_gettext("Blue"),
+    "yellow": lazy_gettext("Yellow"),
+    "green": lazy_gettext("Green"),
+    "purple": lazy_gettext("Purple"),
+    "orange": lazy_gettext("Orange"),
+    "pink": lazy_gettext("Pink"),
+    "teal": lazy_gettext("Teal"),
+}
+
+
+@dataclass(frozen=True)
+class _Preferences:
+    """Kept in cookies by preferences.js, so that a page arrives already in the right language and theme."""
+
+    language: str
+    theme: str
+    kana: bool
+
+
+def init_app(app: Flask) -> None:
+    init_babel(app)
+    app.jinja_env.trim_blocks = True
+    app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        COLOURS=COLOURS, LANGUAGES=LANGUAGES, preferences=_preferences, static=_static, has_page=_has_page
+    )
+
+
+def _preferences() -> _Preferences:
+    theme = request.cookies.get("theme", "")
+    return _Preferences(
+        language=language(),
+        theme=theme if theme in ("light", "dark") else "auto",
+        kana=language() == "ja" and request.cookies.get("kana") == "on",
+    )
+
+
+def _static(filename: str) -> str:
+    return f"{current_app.static_url_path}/{filename}"
+
+
+def _has_page(endpoint: str) -> bool:
+    return endpoint in current_app.view_functions

@@ -1,0 +1,35 @@
+// Sends taps to the server, with the revision they were made against.
+
+import { toast } from "./toast.js";
+
+const TIMEOUT_MS = 15000;
+
+/** Resolves to the server's JSON answer, or to null after telling the player what went wrong. */
+export async function post(url, body = {}) {
+  const revision = document.getElementById("board")?.dataset.revision;
+  let response;
+  try {
+    response = await postQuietly(url, revision ? { revision: Number(revision), ...body } : body);
+  } catch {
+    toast(document.body.dataset.unreachable);
+    return null;
+  }
+  const answer = await response.json().catch(() => ({}));
+  if (response.ok) return answer;
+  if (response.status === 401) location.reload();
+  else toast(answer.message ?? document.body.dataset.unreachable);
+  return null;
+}
+
+export function postQuietly(url, body) {
+  return fetch(url, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", Accept: "application/json" },
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout?.(TIMEOUT_MS),
+  });
+}
+
+export function sendMove(move) {
+  return post("/api/moves", { move });
+}

@@ -1,0 +1,49 @@
+// The play page: keeps the board the same as the server's, without losing focus or closing dialogs.
+
+import { Idiomorph } from "../vendor/idiomorph.min.js";
+import { stayAwake } from "./awake.js";
+import { announce, startAnnouncer } from "./announcer.js";
+import { fitText } from "./fit.js";
+import { follow } from "./stream.js";
+
+const board = () => document.getElementById("board");
+
+const callbacks = {
+  beforeNodeMorphed: (node) => !node.dataset || !("keep" in node.dataset || "preview" in node.dataset),
+  beforeAttributeUpdated: (name) => name !== "open",
+};
+
+function show(html) {
+  const parsed = document.createElement("template");
+  parsed.innerHTML = html;
+  const next = parsed.content.firstElementChild;
+  // Each game has its own styles and scripts.
+  if (next?.dataset.game !== board().dataset.game) return location.reload();
+
+  const changed = next.dataset.revision !== board().dataset.revision;
+  const hadFocus = board().contains(document.activeElement);
+  document.dispatchEvent(new CustomEvent("beforeboard", { detail: { changed, next } }));
+  Idiomorph.morph(board(), next, { callbacks });
+  if (hadFocus && !board().contains(document.activeElement)) board().querySelector("[data-focus]")?.focus({ preventScroll: true });
+  fitText();
+  announce(changed);
+  document.dispatchEvent(new CustomEvent("board", { detail: { changed } }));
+}
+
+function showConnection(current) {
+  document.body.toggleAttribute("data-offline", !current);
+  document.body.toggleAttribute("data-connected", current);
+}
+
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("#fullscreen")) return;
+  document.getElementById("menu").close();
+  if (document.fullscreenElement) document.exitFullscreen();
+  else document.documentElement.requestFullscreen();
+});
+document.getElementById("fullscreen").hidden = !document.fullscreenEnabled;
+
+fitText();
+startAnnouncer();
+stayAwake(document.getElementById("awake"));
+follow("/events", "board", show, showConnection);
