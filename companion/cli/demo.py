@@ -1,0 +1,28 @@
+"""`makiba demo`: the real pipeline on a bundled recording."""
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from companion.cli import _serving
+from companion.demo import PLAYERS, RECORDING, load_demo_profile
+from companion.match import Seat
+from vision.sources import parse_source
+
+
+@click.command("demo")
+@_serving.listening_options
+@_serving.data_dir_option("a temporary folder, so that your own history is left alone")
+def command(host: str, port: int, no_browser: bool, data_dir: Path | None) -> None:
+    """Run the companion on a bundled recording of a game, which plays itself to the end."""
+    with (
+        tempfile.TemporaryDirectory(prefix="makiba-demo-", ignore_cleanup_errors=True) as scratch,
+        _serving.opened(data_dir or Path(scratch), host) as running,
+    ):
+        running.profiles.borrow(load_demo_profile())
+        running.camera.set_source(parse_source(str(RECORDING)))
+        seats = [Seat(name, colour, card_set) for card_set, (name, colour) in enumerate(PLAYERS)]
+        _serving.serve_until_stopped(
+            running, port, browse=None if no_browser else "play", then=lambda: running.table.start("ushikoro", seats)
+        )

@@ -1,0 +1,53 @@
+"""The long-lived parts of a running Makiba, wired together."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from wsgiref.types import WSGIApplication
+
+from calibration.library import Library
+from companion.camera import Camera
+from companion.network import DEFAULT_PORT, EVERY_INTERFACE
+from companion.server import Listener
+from companion.store import Store
+from companion.table import Table
+
+_log = logging.getLogger(__name__)
+
+
+class Services:
+    def __init__(self, data_dir: Path, host: str = EVERY_INTERFACE, names: tuple[str, ...] = ()) -> None:
+        """Raises StoreError. `host` is the address listened on, and `names` are further names that it answers to."""
+        self.data_dir = data_dir
+        self.host = host
+        self.port = DEFAULT_PORT
+        self.names = names
+        self.stopping = False
+        self.store = Store(data_dir)
+        self.table = Table(self.store)
+        self.profiles = Library(data_dir / "profiles")
+        self.camera = Camera(self.table)
+        self.camera.on_correction = self.profiles.add_correction
+        self.profiles.subscribe(self.camera.set_profile)
+        self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop]
+
+    def listen(self, app: WSGIApplication, port: int) -> None:
+        """Serve `app` until `stop`. Raises ListenError."""
+        listener = Listener(app, self.host, port)
+        listener.start()
+        self.port = listener.port
+        self.on_stop(listener.stop)
+
+    def on_stop(self, stopper: Callable[[], object]) -> None:
+        self._stoppers.append(stopper)
+
+    def stop(self) -> None:
+        """Stop everything, the latest started first and the store last."""
+        self.stopping = True
+        self.table.touch()  # open streams end first, or the server would wait for them
+        while self._stoppers:
+            try:
+                self._stoppers.pop()()
+            except Exception:
+                _log.exception("Something failed to stop")
+        self.store.close()

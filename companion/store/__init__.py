@@ -1,0 +1,60 @@
+"""Everything remembered between runs, in one SQLite file in the data folder."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import filelock
+import platformdirs
+
+from companion.store.database import Database
+from companion.store.devices import Devices
+from companion.store.errors import StoreError
+from companion.store.games import Games
+from companion.store.history import History
+from companion.store.photos import Photos
+from companion.store.players import Players
+from companion.store.settings import Settings
+
+__all__: list[str] = []
+
+DATABASE_NAME = "makiba.sqlite3"
+
+
+def default_data_dir() -> Path:
+    return platformdirs.user_data_path("makiba", appauthor=False)
+
+
+class Store:
+    def __init__(self, data_dir: Path, *, exclusive: bool = True) -> None:
+        """Raises StoreError. Only one `exclusive` store, the one that plays, can be open on a folder at a time."""
+        self.data_dir = data_dir
+        with ExitStack() as opened:
+            try:
+                data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if exclusive:
+                    opened.enter_context(filelock.FileLock(data_dir / "makiba.lock", timeout=0, thread_local=False))
+            except filelock.Timeout as error:
+                raise StoreError("in_use", data_dir) from error
+            except OSError as error:
+                raise StoreError.from_os(error, data_dir) from error
+            self.database = Database(data_dir / DATABASE_NAME)
+            opened.callback(self.database.close)
+            if exclusive:
+                self.database.check()
+            self._opened = opened.pop_all()
+        self.settings = Settings(self.database)
+        self.devices = Devices(self.database, self.settings)
+        self.photos = Photos(self.database, self.settings)
+        self.players = Players(self.database, self.settings)
+        self.games = Games(self.database, self.photos, self.players)
+        self.history = History(self.database, self.players)
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()

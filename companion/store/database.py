@@ -1,0 +1,118 @@
+"""One SQLite connection shared by all threads, with its format check and transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from companion.store.errors import StoreError
+
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"MKBA")
+_BUSY_SECONDS = 3
+# The rollback journal stays: the SQLite that many Pythons bundle can corrupt a write-ahead log.
+_PRAGMAS = (
+    "synchronous = EXTRA",  # FULL, plus the folder sync that makes a journal's removal survive a power cut
+    "fullfsync = ON",
+    "foreign_keys = ON",
+    "secure_delete = ON",  # a forgotten name or photo must not linger in free pages
+)
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        self._closed = False
+        with self._guarded():
+            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self._guarded():
+            return self._connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def run(self, statement: str, *values: object) -> int:
+        """Execute a change, and return the id of the row if it inserted one."""
+        with self._guarded():
+            return self._connection.execute(statement, values).lastrowid or 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Everything inside is on disk when the outermost block ends, or none of it is."""
+        with self._guarded():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield
+                self._connection.commit()
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """Keep other threads from writing between several reads."""
+        with self._guarded():
+            yield
+
+    def check(self) -> None:
+        """Raise unless every page can be read and the file can be written."""
+        if self.value("PRAGMA quick_check(1)") != "ok" or self.value("SELECT count(*) FROM current") != 1:
+            raise StoreError("damaged", self.path)
+        self.run(f"PRAGMA user_version = {FORMAT}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._connection.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:
+                raise StoreError("disk", self.path)
+            try:
+                yield
+            except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+                raise  # our bug, not a fault of the file
+            except sqlite3.DatabaseError as error:
+                raise StoreError.from_sqlite(error, self.path) from error
+
+    def _prepare(self) -> None:
+        for pragma in _PRAGMAS:
+            self.rows(f"PRAGMA {pragma}")
+        if not self.value("SELECT count(*) FROM sqlite_master"):
+            self._create()
+        if self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise StoreError("foreign", self.path)
+        if self.value("PRAGMA user_version") > FORMAT:
+            raise StoreError("newer_version", self.path)
+
+    def _create(self) -> None:
+        schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        with self._guarded():
+            # With auto_vacuum the file shrinks as photos go, so their cap is a cap on disk.
+            self._connection.executescript(
+                f"PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE; {schema}\n"
+                f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
+            )

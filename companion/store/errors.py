@@ -1,0 +1,62 @@
+"""Why the data folder cannot be used, with what to do about it."""
+
+import errno
+import sqlite3
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+Cause: TypeAlias = Literal[
+    "disk_full",
+    "read_only",
+    "damaged",
+    "damaged_game",
+    "newer_version",
+    "foreign",
+    "in_use",
+    "busy",
+    "disk",
+    "not_a_folder",
+]
+
+_TEXTS: dict[Cause, str] = {
+    "disk_full": "the disk is full. Free some space and try again; nothing saved so far is lost.",
+    "read_only": "cannot be written to. Check its permissions, or choose another folder with --data-dir.",
+    "damaged": "the database is damaged, and was left as it is. Move it aside to start afresh, or use --data-dir.",
+    "damaged_game": "one stored game is damaged and cannot be opened. It was left as it is; the others are fine.",
+    "newer_version": "was written by a newer Makiba, and was left as it is. Update Makiba, or use --data-dir.",
+    "foreign": "is not a Makiba database, and was left as it is. Move it aside, or use --data-dir.",
+    "in_use": "another Makiba is already running on this folder. Use that one, stop it, or use --data-dir.",
+    "busy": "another program has the database locked. Close that program and try again.",
+    "disk": "the disk could not be read or written. Check that it is connected and not full.",
+    "not_a_folder": "is not a folder. Choose a folder with --data-dir.",
+}
+_SQLITE_CAUSES: dict[int, Cause] = {
+    sqlite3.SQLITE_FULL: "disk_full",
+    sqlite3.SQLITE_READONLY: "read_only",
+    sqlite3.SQLITE_CANTOPEN: "read_only",
+    sqlite3.SQLITE_PERM: "read_only",
+    sqlite3.SQLITE_BUSY: "busy",
+    sqlite3.SQLITE_LOCKED: "busy",
+    sqlite3.SQLITE_IOERR: "disk",
+}
+_PRIMARY_CODE = 0xFF
+
+
+class StoreError(Exception):
+    """The store refused; whatever was asked of it did not happen."""
+
+    def __init__(self, code: Cause, path: Path) -> None:
+        super().__init__(f"{path}: {_TEXTS[code]}")
+        self.code = code
+        self.path = path
+
+    @classmethod
+    def from_sqlite(cls, error: sqlite3.Error, path: Path) -> "StoreError":
+        code = getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE
+        return cls(_SQLITE_CAUSES.get(code, "damaged"), path)
+
+    @classmethod
+    def from_os(cls, error: OSError, path: Path) -> "StoreError":
+        if isinstance(error, FileExistsError | NotADirectoryError):
+            return cls("not_a_folder", path)
+        return cls("disk_full" if error.errno == errno.ENOSPC else "read_only", path)

@@ -1,0 +1,164 @@
+"""The move log. It is the only stored truth: a game is loaded by replaying it."""
+
+import json
+from dataclasses import asdict, replace
+from datetime import datetime
+
+from companion.match import Evidence, Seat, Snapshot, Step, next_step, opening_step
+from companion.store.database import Database, timestamp
+from companion.store.errors import StoreError
+from companion.store.photos import Photos
+from companion.store.players import Players
+from vision.sighting import Cow
+
+
+class Games:
+    def __init__(self, database: Database, photos: Photos, players: Players) -> None:
+        self._database = database
+        self._photos = photos
+        self._players = players
+
+    def on_table(self) -> tuple[int | None, int]:
+        """The id of the game being played, and the table's revision."""
+        game_id, revision = self._database.rows("SELECT game_id, revision FROM current")[0]
+        return game_id, revision
+
+    def put_on_table(self, game_id: int | None, revision: int) -> None:
+        self._database.run("UPDATE current SET game_id = ?, revision = ?", game_id, revision)
+
+    def add(self, snapshot: Snapshot) -> Snapshot:
+        """Store a new game with the moves that it has, and return it with its id."""
+        rules = snapshot.state.setup
+        with self._database.transaction():
+            game_id = self._database.run(
+                "INSERT INTO games (game, first, options, setup, started, played) VALUES (?, ?, ?, ?, ?, 0)",
+                *(snapshot.game, rules.first, _json(dict(rules.options)), _json(dict(snapshot.setup))),
+                timestamp(snapshot.started),
+            )
+            for number, step in enumerate(snapshot.steps, 1):
+                self._write_move(game_id, number, step)
+            snapshot = replace(snapshot, game_id=game_id)
+            self.update(snapshot)
+        return snapshot
+
+    def write_last_step(self, snapshot: Snapshot, *, keep_photo: bool = True) -> Snapshot:
+        """Store the last step over that move and any undone ones, and return the game with the photo's id."""
+        game_id, number, step = snapshot.game_id, len(snapshot.steps), snapshot.last_step
+        with self._database.transaction():
+            self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", game_id, number)
+            self._write_move(game_id, number, step)
+            if step.photo is None:
+                self._database.run("DELETE FROM photos WHERE game_id = ? AND number = ?", game_id, number)
+                if keep_photo and step.evidence and step.evidence.jpeg:
+                    step = replace(step, photo=self._photos.add(game_id, number, step.evidence.jpeg))
+        return replace(snapshot, steps=(*snapshot.steps[:-1], step))
+
+    def update(self, snapshot: Snapshot) -> None:
+        """Store who is playing, how many moves are in force and, if that ends the game, its results."""
+        game_id = snapshot.game_id
+        with self._database.transaction():
+            self._database.run("UPDATE games SET played = ? WHERE id = ?", len(snapshot.steps), game_id)
+            self._database.run("DELETE FROM results WHERE game_id = ?", game_id)
+            for number, seat in enumerate(snapshot.seats):
+                self._database.run(
+                    "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game_id, seat) DO UPDATE "
+                    "SET name = excluded.name, forgotten = excluded.forgotten WHERE forgotten != excluded.forgotten",
+                    *(game_id, number, seat.name, seat.colour, seat.card_set, _json(seat.animals), seat.forgotten),
+                )
+                self._players.meet(seat)
+            if snapshot.state.finished:
+                self._write_results(snapshot)
+                self._players.after_game(game_id)
+
+    def put_away(self, game_id: int) -> None:
+        """A game leaves the table: for the history if anything happened in it, else for good."""
+        if self._database.value("SELECT 1 FROM moves WHERE game_id = ? LIMIT 1", game_id):
+            self._players.after_game(game_id)
+        else:
+            self.delete(game_id)
+
+    def delete(self, game_id: int) -> None:
+        with self._database.transaction():
+            seats = self.seats(game_id)
+            self._database.run("DELETE FROM games WHERE id = ?", game_id)
+            for seat in seats:
+                self._players.drop_if_unused(seat.name)
+
+    def delete_all(self) -> None:
+        with self._database.transaction():
+            self._database.run("DELETE FROM games")
+            self._database.run("DELETE FROM players")
+
+    def seats(self, game_id: int) -> tuple[Seat, ...]:
+        query = "SELECT name, colour, card_set, animals, forgotten FROM seats WHERE game_id = ? ORDER BY seat"
+        return tuple(
+            Seat(name, colour, card_set, tuple(json.loads(animals)), bool(forgotten))
+            for name, colour, card_set, animals, forgotten in self._database.rows(query, game_id)
+        )
+
+    def load(self, game_id: int, *, with_jpegs: bool = False) -> Snapshot | None:
+        """None if there is no such game. Raises StoreError if it does not replay."""
+        with self._database.unchanging():
+            try:
+                return self._replay(game_id, with_jpegs)
+            except (ValueError, TypeError, KeyError) as error:
+                raise StoreError("damaged_game", self._database.path) from error
+
+    def _replay(self, game_id: int, with_jpegs: bool) -> Snapshot | None:
+        header = self._database.rows(
+            "SELECT game, first, options, setup, started, played FROM games WHERE id = ?", game_id
+        )
+        if not header:
+            return None
+        game, first, options, setup, started, played = header[0]
+        seats = self.seats(game_id)
+        steps = [opening_step(game, len(seats), first, json.loads(options))]
+        for move, by, evidence, photo in self._database.rows(
+            "SELECT move, made_by, evidence, photos.id FROM moves LEFT JOIN photos USING (game_id, number) "
+            "WHERE game_id = ? ORDER BY number",
+            game_id,
+        ):
+            jpeg = self._photos.get(photo) if photo and with_jpegs else None
+            step = next_step(steps[-1].state, json.loads(move), by, _evidence_from(evidence, jpeg or b""))
+            steps.append(replace(step, photo=photo))
+        done, undone = tuple(steps[1 : played + 1]), tuple(steps[played + 1 :])
+        return Snapshot(
+            game_id, game, seats, json.loads(setup), datetime.fromisoformat(started), steps[0], done, undone
+        )
+
+    def _write_move(self, game_id: int, number: int, step: Step) -> None:
+        self._database.run(
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?) ON CONFLICT (game_id, number) DO UPDATE "
+            "SET move = excluded.move, made_by = excluded.made_by, evidence = excluded.evidence",
+            *(game_id, number, _json(dict(step.move)), step.by, step.evidence and _evidence_json(step.evidence)),
+        )
+
+    def _write_results(self, snapshot: Snapshot) -> None:
+        state, all_rolls = snapshot.state, snapshot.rolls
+        for number, seat in enumerate(snapshot.seats):
+            rolls = [roll for roll in all_rolls if roll.seat == number]
+            standing = [roll.standing for roll in rolls]
+            self._database.run(
+                "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                *(snapshot.game_id, number, snapshot.game, "" if seat.forgotten else seat.name),
+                *(state.scores[number], number in state.winners),
+                *(sum(roll.cows for roll in rolls), sum(standing), max(standing, default=0)),
+            )
+
+
+def _json(value: object) -> str:
+    # NumPy's numbers, which the camera's marks may hold, turn into Python's with item().
+    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())
+
+
+def _evidence_json(evidence: Evidence) -> str:
+    marks = {"cows": [asdict(cow) for cow in evidence.cows], "reading": [asdict(cow) for cow in evidence.reading]}
+    return _json({"width": evidence.width, "height": evidence.height, **marks, "notes": dict(evidence.notes)})
+
+
+def _evidence_from(text: str | None, jpeg: bytes) -> Evidence | None:
+    if text is None:
+        return None
+    fields = json.loads(text)
+    cows, reading = (tuple(Cow(**cow) for cow in fields[key]) for key in ("cows", "reading"))
+    return Evidence(jpeg, fields["width"], fields["height"], cows, reading, fields["notes"])

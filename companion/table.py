@@ -1,0 +1,198 @@
+"""The game being played. Taps and the camera change it through this one door, and each change is stored first."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from companion.games.errors import N_, GameError
+from companion.games.protocol import Move
+from companion.match import Change, Evidence, MadeBy, Seat, Snapshot, Step, next_step, opening_step
+from companion.records import MAX_MOVES, clean_name
+from companion.store import Store
+from companion.store.errors import StoreError
+
+_log = logging.getLogger(__name__)
+
+
+class TableError(GameError):
+    """The table cannot do that now. The game is unchanged."""
+
+
+class StaleRevision(TableError):
+    """The change was made against a game that has since moved on: a double tap, or a second tablet."""
+
+    def __init__(self) -> None:
+        super().__init__("stale_revision", N_("the game has moved on, so that was not entered"))
+
+
+class Table:
+    def __init__(self, store: Store) -> None:
+        """Resumes the stored game. If that one game is damaged, the table starts empty and `problem` says why."""
+        self._store = store
+        self._lock = threading.RLock()
+        self._changed = threading.Condition()
+        self._listeners: list[Callable[[Snapshot | None], None]] = []
+        self.version = 0
+        """Grows with every change and every `touch`."""
+        self.problem: StoreError | None = None
+        game_id, self._revision = store.games.on_table()
+        self._snapshot: Snapshot | None = None
+        try:
+            if game_id is not None and (stored := store.games.load(game_id, with_jpegs=True)):
+                self._snapshot = replace(stored, revision=self._revision)
+        except StoreError as error:
+            self.problem = error
+
+    def snapshot(self) -> Snapshot | None:
+        return self._snapshot
+
+    def start(
+        self,
+        game: str,
+        seats: Sequence[Seat],
+        first: int = 0,
+        options: Mapping[str, object] | None = None,
+        setup: Mapping[str, Any] | None = None,
+    ) -> Snapshot:
+        """Begin a game. The one on the table goes to the history, finished or not."""
+        opening = opening_step(game, len(seats), first, options)
+        seats = tuple(replace(seat, name=clean_name(seat.name)) for seat in seats)
+        if len({seat.name for seat in seats}) < len(seats):
+            raise TableError("same_name", N_("two players have the same name"))
+        fresh = Snapshot(0, game, seats, dict(setup or {}), datetime.now(UTC).replace(microsecond=0), opening)
+        return self._commit("start", lambda: self._store.games.add(fresh))
+
+    def resume(self, game_id: int) -> Snapshot:
+        """Bring a stored game back to the table."""
+        with self._lock:
+            if self._snapshot and self._snapshot.game_id == game_id:
+                return self._snapshot
+            stored = self._store.games.load(game_id, with_jpegs=True)
+            if stored is None:
+                raise TableError("no_such_game", N_("that game is no longer stored"))
+            return self._commit("resume", lambda: stored)
+
+    def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
+        with self._lock:
+            now = self._at(revision)
+            if len(now.steps) >= MAX_MOVES:
+                raise TableError("too_many_moves", N_("a game holds at most %(most)s moves"), most=MAX_MOVES)
+            return self._commit_step("move", now, now.steps, next_step(now.state, move, by, evidence))
+
+    def rewrite_last(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
+        """Replace the latest move. Without new evidence, a move of the same type keeps the old one's."""
+        with self._lock:
+            now = self._at(revision)
+            if not now.steps:
+                raise TableError("nothing_to_rewrite", N_("there is no move to change yet"))
+            old = now.last_step
+            step = next_step(replace(now, steps=now.steps[:-1]).state, move, by, evidence)
+            if old.evidence and step.move["type"] == old.move["type"]:
+                kept = evidence or old.evidence
+                step = replace(step, evidence=kept, photo=old.photo if kept.jpeg == old.evidence.jpeg else None)
+            return self._commit_step("rewrite", now, now.steps[:-1], step)
+
+    def undo(self, revision: int) -> Snapshot:
+        with self._lock:
+            now = self._at(revision)
+            if not now.steps:
+                raise TableError("nothing_to_undo", N_("there is nothing to undo"))
+            return self._commit_position("undo", replace(now, steps=now.steps[:-1], redo=(now.last_step, *now.redo)))
+
+    def redo(self, revision: int) -> Snapshot:
+        with self._lock:
+            now = self._at(revision)
+            if not now.redo:
+                raise TableError("nothing_to_redo", N_("there is nothing to redo"))
+            return self._commit_position("redo", replace(now, steps=(*now.steps, now.redo[0]), redo=now.redo[1:]))
+
+    def close(self, revision: int) -> None:
+        """Put the game away."""
+        with self._lock:
+            self._at(revision)
+            with self._store.database.transaction():
+                self._store_switch(None)
+            self._show(None)
+
+    def amend(self, change_history: Callable[[], None]) -> None:
+        """Delete games or forget names in the store, then follow suit if that touched the game on the table."""
+        with self._lock:
+            now, games = self._snapshot, self._store.games
+            before = now and games.seats(now.game_id)
+            with self._store.database.transaction():
+                change_history()
+                if now is None or games.seats(now.game_id) == before:
+                    return
+                after = games.load(now.game_id, with_jpegs=True)
+                games.put_on_table(after.game_id if after else None, self._revision + 1)
+            self._show(after and replace(after, revision=self._revision + 1))
+
+    def listen(self, listener: Callable[[Snapshot | None], None]) -> Callable[[], None]:
+        """Call `listener` after each change to the game, in order and with the table locked. Returns its remover."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def touch(self) -> None:
+        """Wake whoever waits for a change: something that pages show is different."""
+        with self._changed:
+            self.version += 1
+            self._changed.notify_all()
+
+    def wait_for_change(self, version: int | None, timeout: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self.version != version, timeout)
+
+    def _at(self, revision: int) -> Snapshot:
+        if self._snapshot is None:
+            raise TableError("no_game", N_("no game is being played"))
+        if revision != self._revision:
+            raise StaleRevision
+        return self._snapshot
+
+    def _commit_step(self, change: Change, now: Snapshot, earlier: tuple[Step, ...], step: Step) -> Snapshot:
+        after = replace(now, steps=(*earlier, step), redo=())
+
+        def write(keep_photo: bool) -> Snapshot:
+            stored = self._store.games.write_last_step(after, keep_photo=keep_photo)
+            self._store.games.update(stored)
+            return stored
+
+        try:
+            return self._commit(change, lambda: write(keep_photo=True))
+        except StoreError as error:
+            if error.code != "disk_full" or step.evidence is None:
+                raise
+            return self._commit(change, lambda: write(keep_photo=False))  # the move matters more than its photo
+
+    def _commit_position(self, change: Change, after: Snapshot) -> Snapshot:
+        def write() -> Snapshot:
+            self._store.games.update(after)
+            return after
+
+        return self._commit(change, write)
+
+    def _commit(self, change: Change, write: Callable[[], Snapshot]) -> Snapshot:
+        with self._lock:
+            with self._store.database.transaction():
+                snapshot = replace(write(), revision=self._revision + 1, change=change)
+                self._store_switch(snapshot.game_id)
+            self._show(snapshot)
+            return snapshot
+
+    def _store_switch(self, game_id: int | None) -> None:
+        if self._snapshot and self._snapshot.game_id != game_id:
+            self._store.games.put_away(self._snapshot.game_id)
+        self._store.games.put_on_table(game_id, self._revision + 1)
+
+    def _show(self, snapshot: Snapshot | None) -> None:
+        self._revision += 1
+        self._snapshot = snapshot
+        for listener in self._listeners.copy():
+            try:
+                listener(snapshot)
+            except Exception:
+                _log.exception("A listener failed; the move is kept")
+        self.touch()

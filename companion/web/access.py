@@ -1,0 +1,113 @@
+"""Who may do what: the host machine and paired devices see and play; some of them also manage."""
+
+import functools
+import hmac
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+from urllib.parse import urlencode
+
+from flask import Blueprint, Flask, abort, current_app, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+
+from companion import network
+from companion.store.devices import Device
+from companion.web.attempts import Attempts, TooManyAttempts
+from companion.web.context import services
+from companion.web.errors import wants_page
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+COOKIE = "makiba_device"
+_COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers keep one
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+_PLATFORMS = ("iPad", "iPhone", "Android", "CrOS", "Windows", "Macintosh", "Linux")
+_OPEN_ENDPOINTS = {"static", "access.pair"}
+
+blueprint = Blueprint("access", __name__)
+
+
+def init_app(app: Flask) -> None:
+    app.extensions[__name__] = Attempts()
+    app.before_request(_require_pairing)
+    app.jinja_env.globals.update(paired=paired, may_manage=may_manage)
+    app.register_blueprint(blueprint)
+
+
+def on_host_machine() -> bool:
+    """A proxy on this machine connects from it too, but speaks for someone else."""
+    proxied = any(header in request.headers for header in _PROXY_HEADERS)
+    return not proxied and network.is_this_machine(request.remote_addr or "")
+
+
+def device() -> Device | None:
+    token = request.cookies.get(COOKIE)
+    return services().store.devices.find(token) if token else None
+
+
+def paired() -> bool:
+    return on_host_machine() or device() is not None
+
+
+def may_manage() -> bool:
+    return on_host_machine() or ((found := device()) is not None and found.manages)
+
+
+def host_only(view: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Keep a view for the host machine, the first device paired and the devices that they allow."""
+
+    @functools.wraps(view)
+    def guarded(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        if not may_manage():
+            abort(403, gettext("This device may not change that. The host can allow it under Settings."))
+        return view(*args, **kwargs)
+
+    return guarded
+
+
+def with_code(url: str) -> str:
+    """`url`, made to pair whichever device opens it."""
+    return f"{url}{'&' if '?' in url else '?'}code={services().store.devices.code()}"
+
+
+@blueprint.route("/pair", methods=["GET", "POST"])
+def pair() -> ResponseReturnValue:
+    if paired():
+        return redirect("/", 303)
+    if request.method == "POST":
+        return _try_code(request.form.get("code", ""), then="/")
+    return render_template("system/pair.html")
+
+
+def _require_pairing() -> ResponseReturnValue | None:
+    if request.method == "GET" and "code" in request.args:
+        # Leave the code out of the address bar, bookmarks and history.
+        rest = urlencode([(key, value) for key, value in request.args.items(multi=True) if key != "code"])
+        then = (request.path if request.url_rule else "/") + (f"?{rest}" if rest else "")
+        return redirect(then, 303) if paired() else _try_code(request.args["code"], then)
+    if request.endpoint in _OPEN_ENDPOINTS or paired():
+        return None
+    if request.method == "GET" and wants_page():
+        return redirect(url_for("access.pair"), 303)
+    abort(401, gettext("This device is not paired. Scan the QR code again."))
+
+
+def _try_code(typed: str, then: str) -> ResponseReturnValue:
+    devices = services().store.devices
+    digits = re.sub(r"[^0-9]", "", unicodedata.normalize("NFKC", typed))
+    attempts: Attempts = current_app.extensions[__name__]
+    try:
+        right = attempts.judge(request.remote_addr or "", hmac.compare_digest(digits, devices.code()))
+    except TooManyAttempts:
+        problem = gettext("Too many wrong codes. Wait a minute, then try again.")
+        return render_template("system/pair.html", problem=problem), 429
+    if not right:
+        problem = gettext("That is not the code. It may have been renewed.")
+        return render_template("system/pair.html", problem=problem), 403
+    label = next((platform for platform in _PLATFORMS if platform in request.user_agent.string), "")
+    response = make_response(redirect(then, 303))
+    response.set_cookie(COOKIE, devices.add(label), max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+    return response

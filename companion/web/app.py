@@ -1,0 +1,35 @@
+"""The Flask application."""
+
+import importlib
+import importlib.util
+import mimetypes
+import secrets
+
+from flask import Flask
+
+from companion.services import Services
+from companion.web import access, context, errors, security, shell, stream
+
+_BLUEPRINTS = ("api", "play", "guide", "camera", "wizard", "history", "settings")
+
+# Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
+
+def create_app(running: Services) -> Flask:
+    for suffix, mimetype in _TYPES.items():
+        mimetypes.add_type(mimetype, suffix)
+    app = Flask(__package__)
+    app.secret_key = secrets.token_bytes(32)  # signs only passing notices, so it need not outlive this run
+    context.attach(app, running)
+    shell.init_app(app)
+    errors.init_app(app)
+    security.init_app(app)
+    access.init_app(app)
+    stream.init_app(app)
+    for name in _BLUEPRINTS:
+        if importlib.util.find_spec(f"{__package__}.{name}"):
+            module = importlib.import_module(f"{__package__}.{name}")
+            if hasattr(module, "blueprint"):
+                app.register_blueprint(module.blueprint)
+    return app

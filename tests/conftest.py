@@ -1,0 +1,102 @@
+"""Fixtures for the whole suite. They import what they need themselves, so that a test of the rules stays light."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture
+def running(tmp_path):
+    """The services on an empty data folder, with no server and the camera's thread not started."""
+    from companion.services import Services
+
+    services = Services(tmp_path / "data")
+    yield services
+    services.stop()
+
+
+@pytest.fixture
+def table(tmp_path):
+    from companion.store import Store
+    from companion.table import Table
+
+    with Store(tmp_path / "table") as store:
+        yield Table(store)
+
+
+@pytest.fixture
+def app(running):
+    from companion.web.app import create_app
+
+    return create_app(running)
+
+
+@pytest.fixture
+def client(app):
+    """Flask's test client, as the host machine's own browser."""
+    return app.test_client()
+
+
+@pytest.fixture
+def new_device(app, running):
+    """Makes Flask test clients that come from elsewhere on the network. The first one paired manages."""
+    from tests.support.server import ELSEWHERE
+
+    def new(paired=True, address=ELSEWHERE):
+        device = app.test_client()
+        device.environ_base["REMOTE_ADDR"] = address
+        if paired:
+            assert device.get(f"/?code={running.store.devices.code()}").status_code == 303
+        return device
+
+    return new
+
+
+@pytest.fixture
+def server(tmp_path):
+    from tests.support.server import Server
+
+    served = Server(tmp_path / "served")
+    yield served
+    served.stop()
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    from playwright.sync_api import expect, sync_playwright
+
+    from tests.support.browser import find_chromium
+    from tests.support.waiting import PATIENCE_SECONDS
+
+    if find_chromium() is None:
+        reason = "no Chromium or Chrome found; install one, or name it in the CHROMIUM environment variable"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    from tests.support.browser import launch
+
+    chromium = launch(playwright)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture
+def tablets(browser, server):
+    """Fails the test if a page throws, breaks the content security policy or asks another host for anything."""
+    from tests.support.browser import Tablets
+
+    opened = Tablets(browser, server)
+    yield opened
+    opened.close()
+    assert opened.faults == []
+
+
+@pytest.fixture
+def page(tablets):
+    """The first tablet paired, at the home page."""
+    return tablets.open()
