@@ -1,0 +1,90 @@
+"""`makiba read`: says what is in each picture."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from calibration.errors import CalibrationError
+from calibration.profile_file import load_profile
+from vision.drawing import draw_sighting
+from vision.images import ImageError, encode_jpeg, load_image
+from vision.networks import ModelError
+from vision.reader import Reader
+from vision.sighting import Card, Cow, Die, Sighting, Stone
+
+
+@click.command("read")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--profile", metavar="P", type=click.Path(path_type=Path), help="A profile made by teach or the wizard.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each picture.")
+@click.option(
+    "--save",
+    "folder",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Save each picture here as NAME-read.jpg, with its findings drawn on.",
+)
+def command(images: tuple[str, ...], profile: Path | None, as_json: bool, folder: Path | None) -> None:
+    """Say what is in each picture: cows, dice, stones and, with a profile that knows them, role cards."""
+    try:
+        reader = load_profile(profile).reader() if profile else Reader()
+        taken = {Path(name).resolve() for name in images}
+        for name in images:
+            image = load_image(name)
+            sighting = reader.read(image)
+            click.echo(json.dumps(_as_json(name, sighting)) if as_json else _summary(name, sighting))
+            if folder is not None:
+                folder.mkdir(parents=True, exist_ok=True)
+                target = _unused_name(folder, Path(name).stem, taken)
+                target.write_bytes(encode_jpeg(draw_sighting(image, sighting), quality=92))
+                click.echo(f"  Saved {target}", err=as_json)
+    except (CalibrationError, ImageError, ModelError) as error:
+        raise click.ClickException(str(error)) from error
+
+
+def _unused_name(folder: Path, stem: str, taken: set[Path]) -> Path:
+    """Pictures from different folders can share a name, and none of them may be written over."""
+    target, copy = folder / f"{stem}-read.jpg", 1
+    while target.resolve() in taken:
+        copy += 1
+        target = folder / f"{stem}-read-{copy}.jpg"
+    taken.add(target.resolve())
+    return target
+
+
+def _as_json(name: str, sighting: Sighting) -> dict[str, object]:
+    return {
+        "file": name,
+        "cows": [_judged(cow, pose="standing" if cow.standing else "fallen") for cow in sighting.cows],
+        "dice": [_judged(die, value=int(die.value)) for die in sighting.dice],
+        "stones": [_place(stone) for stone in sighting.stones],
+        "cards": [_judged(card, set=card.colour_set, card=card.number) for card in sighting.cards],
+    }
+
+
+def _place(thing: Cow | Die | Stone | Card) -> dict[str, object]:
+    return {"x": round(float(thing.x)), "y": round(float(thing.y))}
+
+
+def _judged(thing: Cow | Die | Card, **verdict: object) -> dict[str, object]:
+    return {**_place(thing), **verdict, "confidence": round(float(thing.confidence), 3), "sure": bool(thing.sure)}
+
+
+def _summary(name: str, sighting: Sighting) -> str:
+    standing = sum(cow.standing for cow in sighting.cows)
+    unsure = sum(not cow.sure for cow in sighting.cows)
+    cows = f"{len(sighting.cows)}: {standing} standing, {len(sighting.cows) - standing} fallen"
+    rows = {
+        "Cows": (cows + (f" ({unsure} unsure)" if unsure else "")) if sighting.cows else "",
+        "Dice": _listed((f"showing {die.value}", die.sure) for die in sighting.dice),
+        "Stones": str(len(sighting.stones) or ""),
+        "Cards": _listed((f"card {card.number} of set {card.colour_set}", card.sure) for card in sighting.cards),
+    }
+    lines = [f"  {title:<7}{text}" for title, text in rows.items() if text]
+    return "\n".join([name, *(lines or ["  Nothing found"])])
+
+
+def _listed(findings: Iterable[tuple[str, bool]]) -> str:
+    return ", ".join(text if sure else f"{text} (unsure)" for text, sure in findings)

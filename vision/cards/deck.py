@@ -1,0 +1,167 @@
+"""The taught role cards, and finding them in a picture."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.cards.plane import Plane
+from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of
+from vision.cards.row import CARDS_IN_A_SET
+from vision.cards.search import Placement, Search
+from vision.cards.texture import detail
+from vision.cards.verdict import CELL, FACE_WIDTH, Judge, Verdict
+from vision.sighting import Box, Card, Image, Point
+
+_FORMAT = 1
+_MOST_SETS = 8
+_MOST_DECOYS = 8
+_HALF_DIAGONAL = 0.9
+_PRINT_LIKENESS = 0.72
+
+
+@dataclass(frozen=True, eq=False)
+class Deck:
+    sets: tuple[int, ...]
+    faces: NDArray[np.uint8]
+    """Sets × numbers × height × width × BGR, upright."""
+    plane: Plane
+    table_grey: float
+    decoys: NDArray[np.uint8]
+    """Things on the empty table, such as field cards, that resemble a role card."""
+
+    def find(self, image: Image, region: Box | None = None) -> tuple[Card, ...]:
+        """The face-up role cards centred in `region`, or in the whole picture, from left to right."""
+        return tuple(card for card in self._cards(image, region, 0) if card.is_in(region))
+
+    def find_touching(self, image: Image, region: Box | None) -> tuple[Card, ...]:
+        """As `find`, with the cards that may only reach into the region."""
+        return self._cards(image, region, _HALF_DIAGONAL)
+
+    def is_printed_on(self, card: Card, image: Image, point: Point, size: float) -> bool:
+        """Whether the thing of this size at `point` is only the card's art, with nothing lying on it."""
+        pose = pose_of(np.array(card.corners))
+        around = project(np.linalg.inv(pose), np.array(point) + 0.35 * size * np.array([(0, 0), (1, 0), (0, 1)]))
+        if abs(around[0]).max() > 0.5:
+            return False
+        taught = self.picture(card.colour_set, card.number)
+        height, width = taught.shape[:2]
+        centre, *rim = (around + 0.5) * (width, height)
+        radius = max(4.0, float(np.mean([np.linalg.norm(edge - centre) for edge in rim])))
+        rows, columns = np.indices((height, width)) + 0.5
+        near = np.hypot(columns - centre[0], rows - centre[1]) < radius
+        here, printed = (
+            detail(cv2.GaussianBlur(picture, (0, 0), 0.8))[near]
+            for picture in (flatten(image, pose, width, height), taught)
+        )
+        return correlation(here, printed) > _PRINT_LIKENESS
+
+    def picture(self, colour_set: int, number: int) -> Image:
+        return cast(Image, self.faces[self.sets.index(colour_set), number - 1])
+
+    def colour(self, colour_set: int) -> str:
+        """The colour, as #rrggbb, of the parts where this set differs most from the others."""
+        own = self.faces[self.sets.index(colour_set)].astype(np.float32)
+        hues = self.faces - self.faces.mean(axis=-1, keepdims=True)
+        marks = (
+            hues.std(axis=0).sum(axis=-1) if len(self.sets) > 1 else np.ptp(own, axis=-1).min(axis=0) + 0 * own[..., 0]
+        )
+        blue, green, red = np.median(own[marks >= 0.7 * np.percentile(marks, 99.5)], axis=0).astype(int)
+        return f"#{red:02x}{green:02x}{blue:02x}"
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        return {
+            "format": np.array([_FORMAT]),
+            "sets": np.array(self.sets),
+            "faces": self.faces,
+            "decoys": self.decoys,
+            "to_table": self.plane.to_table,
+            "measures": np.array([self.plane.tallness, self.plane.card_width, self.table_grey]),
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Deck":
+        """Raises ValueError for anything that `to_arrays` could not have made."""
+        try:
+            if arrays["format"].tolist() != [_FORMAT]:
+                raise ValueError("another format")
+            tallness, card_width, table_grey = (float(value) for value in arrays["measures"])
+            plane = Plane(arrays["to_table"].astype(float), tallness, card_width)
+            deck = cls(tuple(int(s) for s in arrays["sets"]), arrays["faces"], plane, table_grey, arrays["decoys"])
+            deck._check()
+        except (KeyError, TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"the stored cards are damaged: {error}") from error
+        return deck
+
+    def _check(self) -> None:
+        plane = self.plane
+        if not (0.3 < plane.tallness < 3 and 0.005 < plane.card_width < 1 and 0 <= self.table_grey <= 255):
+            raise ValueError("impossible measures")
+        if plane.to_table.shape != (3, 3) or not np.isfinite(plane.to_table).all():
+            raise ValueError("no table plane")
+        if not 1 < abs(plane.to_table).max() < 1e4 or np.linalg.cond(plane.to_table) > 1e5:
+            raise ValueError("an impossible table plane")
+        if not 0 < len(set(self.sets)) == len(self.sets) <= _MOST_SETS or len(self.decoys) > _MOST_DECOYS:
+            raise ValueError("wrong number of cards")
+        face = (*face_size(plane)[::-1], 3)
+        if self.faces.shape != (len(self.sets), CARDS_IN_A_SET, *face) or self.decoys.shape[1:] != face:
+            raise ValueError("pictures of the wrong size")
+        if self.faces.dtype != np.uint8 or self.decoys.dtype != np.uint8:
+            raise ValueError("pictures of the wrong type")
+
+    @cached_property
+    def search(self) -> Search:
+        every_face = self.faces.reshape(-1, *self.faces.shape[2:])
+        greys = np.array([cv2.cvtColor(face, cv2.COLOR_BGR2GRAY) for face in every_face])
+        return Search(greys, self.table_grey, self.plane)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.faces, self.decoys)
+
+    def _cards(self, image: Image, region: Box | None, reach: float) -> tuple[Card, ...]:
+        cards: list[Card] = []
+        for placement in self.search.find(image, region, reach):
+            if any(_overlaps(card, placement.pose) for card in cards):
+                continue
+            pose, verdict = self._identify(image, placement)
+            x, y = pose[:2, 2] / pose[2, 2]
+            if verdict.is_a_card and 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
+                cards.append(self._card(pose, verdict))
+        return tuple(sorted(cards, key=lambda card: card.x))
+
+    def _identify(self, image: Image, placement: Placement) -> tuple[Floats, Verdict]:
+        pose, size = placement.pose, face_size(self.plane)
+        picture = flatten(image, pose, *size)
+        likeness = self.judge.likeness(picture).ravel()
+        if likeness.max() > likeness[placement.face] + 0.05:
+            pose = self.search.register(image, pose, [int(likeness.argmax())])[0].pose
+            picture = flatten(image, pose, *size)
+        return pose, self.judge.weigh(picture)
+
+    def _card(self, pose: Floats, verdict: Verdict) -> Card:
+        x, y = pose[:2, 2] / pose[2, 2]
+        return Card(
+            x=float(x),
+            y=float(y),
+            corners=as_points(quad_of(pose)),
+            colour_set=self.sets[verdict.colour],
+            number=verdict.number + 1,
+            confidence=verdict.confidence,
+            sure=verdict.number_sure and verdict.colour_sure,
+            number_sure=verdict.number_sure,
+        )
+
+
+def face_size(plane: Plane) -> tuple[int, int]:
+    return FACE_WIDTH, CELL * round(FACE_WIDTH * plane.tallness / CELL)
+
+
+def _overlaps(card: Card, pose: Floats) -> bool:
+    """Whether the two lie so nearly on top of each other that they must be one card."""
+    centre = project(np.linalg.inv(pose), np.array([card.x, card.y]))
+    return bool(abs(centre).max() < 0.35)

@@ -1,0 +1,158 @@
+"""Learns a deck from one photo of each colour's four cards in a row."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from vision.cards.deck import Deck, face_size
+from vision.cards.plane import Plane, fit_plane, to_view
+from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of, scaling
+from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
+from vision.cards.search import Placement
+from vision.images import shrink
+from vision.sighting import Image
+
+SMALLEST_CARD_PX = 40
+_WORKING_SIDE = 1920
+_SAME_ART = 0.68
+_CAUSES = {
+    "no_row": "four face-up cards in a row were not found; lay them side by side on a clear part of the table",
+    "too_small": f"the cards are under {SMALLEST_CARD_PX} pixels wide; bring the camera closer",
+    "same_cards": "two of the four cards look the same; lay cards 1 to 4 of one colour face up",
+    "sets_alike": "these cards cannot be told from those of set {other}; show another colour, or use whiter light",
+    "order": "the cards are in another order than those of set {other}; lay both 1 to 4 from left to right",
+}
+
+_Poses = list[Floats]
+
+
+class DeckError(ValueError):
+    """Why one set's photo cannot be learnt. `code` is stable, so that pages can translate it."""
+
+    def __init__(self, code: str, colour_set: int, other_set: int | None = None) -> None:
+        super().__init__(_CAUSES[code].format(other=other_set))
+        self.code = code
+        self.colour_set = colour_set
+        self.other_set = other_set
+
+
+def learn_deck(photos: Mapping[int, Image], empty: Image | None = None) -> Deck:
+    """`photos` are by colour set, from the camera's place in play. `empty` helps, but is not needed."""
+    if not photos:
+        raise ValueError("there are no photos of cards")
+    photos = {colour_set: shrink(photos[colour_set], _WORKING_SIDE) for colour_set in sorted(photos)}
+    empty = None if empty is None else shrink(empty, _WORKING_SIDE)
+    rows = {}
+    for colour_set, photo in photos.items():
+        others = [other for key, other in photos.items() if key != colour_set]
+        if row := best_row(photo, empty, others):
+            rows[colour_set] = row
+    if not rows:
+        raise DeckError("no_row", next(iter(photos)))
+    # The clearest row is looked for in the other photos: that finds faint cards, and frames every set alike.
+    clearest = max(rows, key=lambda colour_set: rows[colour_set].score)
+    plane = _plane_of(photos, rows, clearest)
+    if plane.card_width * max(photos[clearest].shape) * min(1, plane.tallness) < SMALLEST_CARD_PX:
+        raise DeckError("too_small", clearest)
+    guide_poses = _framed_alike(photos[clearest], rows[clearest], plane)
+    guide = _deck_of(photos, {clearest: guide_poses}, plane)
+    _check_numbers(guide)
+    poses = {
+        colour_set: guide_poses if colour_set == clearest else _follow(guide, colour_set, photo, rows.get(colour_set))
+        for colour_set, photo in photos.items()
+    }
+    deck = _deck_of(photos, poses, plane)
+    _check_numbers(deck)
+    _check_colours(deck)
+    return deck if empty is None else _with_decoys(deck, empty)
+
+
+def _plane_of(photos: dict[int, Image], rows: dict[int, Row], clearest: int) -> Plane:
+    ranked = sorted(rows, key=lambda colour_set: -rows[colour_set].score)
+    good = [colour_set for colour_set in ranked if rows[colour_set].score > rows[clearest].score - 0.1]
+    return fit_plane([project(to_view(photos[colour_set].shape), rows[colour_set].quads) for colour_set in good])
+
+
+def _deck_of(photos: dict[int, Image], poses: dict[int, _Poses], plane: Plane) -> Deck:
+    size = face_size(plane)
+    faces = np.array([[flatten(photos[key], pose, *size) for pose in row] for key, row in poses.items()])
+    beyond = [
+        flatten(photos[key], pose @ scaling(1, 0.15, (0, side)), 8, 2)
+        for key, row in poses.items()
+        for pose in row
+        for side in (-0.62, 0.62)
+    ]
+    table_grey = float(np.median(cv2.cvtColor(np.vstack(beyond), cv2.COLOR_BGR2GRAY)))
+    return Deck(tuple(poses), faces, plane, table_grey, faces[0, :0])
+
+
+def _framed_alike(photo: Image, row: Row, plane: Plane) -> _Poses:
+    """Where cards share most of their art, a difference in framing would pass for what tells them apart."""
+    poses = [pose_of(quad) for quad in row.quads]
+    search = _deck_of({0: photo}, {0: poses}, plane).search
+    fits = [search.register(photo, pose, list(range(CARDS_IN_A_SET))) for pose in poses]
+    model = int(np.argmax([sum(fit[face].score for fit in fits) for face in range(CARDS_IN_A_SET)]))
+    return [fit[model].pose if fit[model].score > _SAME_ART else pose for fit, pose in zip(fits, poses, strict=True)]
+
+
+def _follow(guide: Deck, colour_set: int, photo: Image, row: Row | None) -> _Poses:
+    """The poses of the guide's cards in another colour's photo; or that photo's own row, if its art is its own."""
+    places = _distinct([place for place in guide.search.find(photo) if place.score > 0.5])[:CARDS_IN_A_SET]
+    places.sort(key=lambda place: quad_of(place.pose).mean(axis=0) @ READING_DIRECTION)
+    fits = [guide.search.register(photo, place.pose, list(range(CARDS_IN_A_SET))) for place in places]
+    verdicts = [
+        guide.judge.weigh(flatten(photo, max(fit, key=lambda face: face.score).pose, *face_size(guide.plane)))
+        for fit in fits
+    ]
+    known = [verdict.number for verdict in verdicts if verdict.number_sure]
+    if len(set(known)) < len(known) and len(set(known)) > 1:
+        raise DeckError("same_cards", colour_set)
+    if len(places) == CARDS_IN_A_SET and all(verdict.is_a_card for verdict in verdicts):
+        if all(verdict.number == place or not verdict.number_sure for place, verdict in enumerate(verdicts)):
+            return [fit[number].pose for number, fit in enumerate(fits)]
+        if len(set(known)) == len(known):
+            raise DeckError("order", colour_set, guide.sets[0])
+    if row is None or 0 < len(known) < CARDS_IN_A_SET - 1 or not _is_sized_like(guide.plane, photo, row):
+        raise DeckError("no_row", colour_set)
+    return _framed_alike(photo, row, guide.plane)
+
+
+def _distinct(places: list[Placement]) -> list[Placement]:
+    kept: list[Placement] = []
+    for place in places:
+        quad = quad_of(place.pose)
+        nearest = min((length(quad_of(other.pose).mean(axis=0) - quad.mean(axis=0)) for other in kept), default=np.inf)
+        if nearest > 0.6 * length(axes(quad)[0]):
+            kept.append(place)
+    return kept
+
+
+def _is_sized_like(plane: Plane, photo: Image, row: Row) -> bool:
+    areas = area(project(plane.to_table @ to_view(photo.shape), row.quads)) / plane.tallness
+    return bool(0.6 < areas.mean() < 1.6)
+
+
+def _check_numbers(deck: Deck) -> None:
+    for colour_set, faces in zip(deck.sets, deck.faces, strict=True):
+        if not all(deck.judge.tells_apart(first, second) for first, second in combinations(faces, 2)):
+            raise DeckError("same_cards", colour_set)
+
+
+def _check_colours(deck: Deck) -> None:
+    for first, second in combinations(range(len(deck.sets)), 2):
+        pair = replace(deck, sets=(0, 1), faces=deck.faces[[first, second]])
+        if sum(pair.judge.weigh(face).colour_sure for face in deck.faces[second]) < CARDS_IN_A_SET / 2:
+            raise DeckError("sets_alike", deck.sets[second], deck.sets[first])
+
+
+def _with_decoys(deck: Deck, empty: Image) -> Deck:
+    """Remembers the field cards if they come near to passing for role cards. A stray role card is no decoy."""
+    pictures = [flatten(empty, place.pose, *face_size(deck.plane)) for place in deck.search.find(empty)]
+    verdicts = [deck.judge.weigh(picture) for picture in pictures]
+    decoys = [
+        p for p, verdict in zip(pictures, verdicts, strict=True) if verdict.share_seen > 0.3 and not verdict.number_sure
+    ]
+    return replace(deck, decoys=np.array(decoys[:4])) if decoys else deck

@@ -1,0 +1,259 @@
+"""Finds where taught faces lie on the table, at any angle.
+
+The table is redrawn from above, where every card has about the same size. Thumbnails of the faces are tried at every
+place and angle; the best guesses are then pulled into exact register (Lucas-Kanade) at twice and four times the size.
+"""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.cards.plane import Plane, to_view
+from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of, resizing, scaling
+from vision.cards.texture import detail, texture, unit_rows
+from vision.images import resize
+from vision.sighting import Box, Image
+
+_FINE_CARD_PX = 48
+_INSET = 0.9
+_MARGIN = 0.5
+_ANGLES = np.radians(np.arange(0, 360, 15))
+_SIZES = (0.84, 1.0, 1.19)
+_MOST_PLACES = 32
+_MOST_POSITIONS = 12_000
+_GUESSES_A_PLACE = 3
+_LARGEST_VIEW = 1600
+_LEAST_SCORES = (0.42, 0.42, 0.4)
+"""Correlation needed to go on, at the coarse, middle and fine sizes."""
+_NUDGES = np.eye(9)[[2, 5, 0, 1, 3, 4, 6, 7]]
+"""The entry of a homography that each of `_Level`'s slopes belongs to."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    pose: Floats
+    face: int
+    score: float
+
+
+class Search:
+    """Looks for `faces`, which are upright grey pictures of cards."""
+
+    def __init__(self, faces: NDArray[np.uint8], table_grey: float, plane: Plane) -> None:
+        self._plane = plane
+        fine = [_on_table(face, table_grey, plane.tallness) for face in faces]
+        middle = [_halve(picture) for picture in fine]
+        self._coarse = _Level([_halve(picture) for picture in middle])
+        self._middle = _Level(middle)
+        self._fine = _Level(fine)
+        self._unlike = _unlike_faces(self._middle.patterns)
+        self._thumbnails = _Thumbnails(self._coarse, self._unlike, plane.tallness)
+
+    def find(self, image: Image, region: Box | None = None, reach: float = 0.0) -> list[Placement]:
+        """Likely cards, best first, centred in `region` or within `reach` card widths of it. They may overlap."""
+        view = _overhead(image, self._plane, region, reach + 1.1)
+        if view is None:
+            return []
+        fine, to_picture = view
+        middle = _halve(fine)
+        poses, faces, places = self._thumbnails.guess(texture(_halve(middle), self._coarse.contrast))
+        for level, picture, least, kept in ((self._middle, middle, 1, 2), (self._fine, fine, 2, 1)):
+            if not len(poses):
+                return []
+            poses, scores = level.register(texture(picture, level.contrast), scaling(2) @ poses, faces)
+            chosen = _best_of_each(places, np.where(self._is_plausible(poses, level), scores, 0), least, kept)
+            poses, faces, places, scores = poses[chosen], faces[chosen], places[chosen], scores[chosen]
+        return [Placement(to_picture @ p, int(f), float(s)) for p, f, s in zip(poses, faces, scores, strict=True)]
+
+    def register(self, image: Image, pose: Floats, faces: list[int]) -> list[Placement]:
+        """Each of `faces` in its best fit to the card that lies at about `pose`."""
+        size = self._fine.size
+        padded = pose @ scaling(1 + 2 * _MARGIN)
+        grey = cv2.cvtColor(flatten(image, padded, *size), cv2.COLOR_BGR2GRAY)
+        start = self._fine.pose
+        poses, which = np.repeat((scaling(0.5) @ start)[None], len(faces), axis=0), np.array(faces)
+        poses, _ = self._middle.register(texture(_halve(grey), self._middle.contrast), poses, which)
+        poses, scores = self._fine.register(texture(grey, self._fine.contrast), scaling(2) @ poses, which)
+        to_picture = pose @ np.linalg.inv(start)
+        return [Placement(to_picture @ p, f, float(s)) for p, f, s in zip(poses, faces, scores, strict=True)]
+
+    def _is_plausible(self, poses: Floats, level: "_Level") -> NDArray[np.bool_]:
+        quads = np.array([quad_of(pose) for pose in poses])
+        across, down = (length(axis) for axis in axes(quads))
+        size = np.log(np.maximum(area(quads), 1e-6) / area(quad_of(level.pose))) / 2
+        stretch = np.log(down / across / self._plane.tallness)
+        return cast(NDArray[np.bool_], (abs(size) < 0.5) & (abs(stretch) < 0.4) & (area(quads) > 0.85 * across * down))
+
+
+class _Level:
+    """The faces at one size, with what it takes to pull a guess into register with them."""
+
+    def __init__(self, pictures: list[NDArray[Any]]) -> None:
+        height, width = pictures[0].shape
+        self.size = width, height
+        card = np.array(self.size) / (1 + 2 * _MARGIN)
+        # Halving keeps every other pixel from the first, so the centre moves less than half a pixel.
+        halvings = np.log2(_FINE_CARD_PX / card[0])
+        self.pose = scaling(card[0], card[1], (width / 2 - 0.5**halvings / 2, height / 2 - 0.5**halvings / 2))
+        rows, columns = np.indices((height, width)).reshape(2, -1)
+        u, v = project(np.linalg.inv(self.pose), np.column_stack([columns, rows]).astype(float)).T
+        inside = np.maximum(abs(u), abs(v)) < _INSET / 2
+        inside &= (rows + columns) % 2 == 0 if halvings < 2 else True
+        u, v = u[inside], v[inside]
+        self._points = np.array([u, v, np.ones_like(u)], np.float32)
+        self.contrast = float(np.mean([detail(picture).ravel()[inside].std() for picture in pictures]))
+        self.textures = [texture(picture, self.contrast) for picture in pictures]
+        self.patterns = unit_rows(np.array([picture.ravel()[inside] for picture in self.textures]))
+        # At the middle size a slant is too weak a signal to follow.
+        stiffness = np.diag([1e-3] * 2 + [0.02] * 4 + [0.05 if halvings == 0 else 1e3] * 2)
+        solvers = []
+        for picture in self.textures:
+            dv, du = (slope.ravel()[inside] for slope in np.gradient(picture, 1 / card[1], 1 / card[0]))
+            outward = -(du * u + dv * v)
+            slopes = np.array([du, dv, du * u, du * v, dv * u, dv * v, outward * u, outward * v])
+            slopes /= np.linalg.norm(picture.ravel()[inside]) + 1e-6
+            curvature = slopes @ slopes.T
+            solvers.append(np.linalg.solve(curvature + stiffness * (curvature[0, 0] + 1) / 100, slopes))
+        self._solvers = np.array(solvers, np.float32)
+
+    def register(self, pattern: Floats, poses: Floats, faces: NDArray[np.intp]) -> tuple[Floats, Floats]:
+        """Refined poses, and how well each then correlates."""
+        poses, scores = poses.copy(), np.zeros(len(poses))
+        moving = np.arange(len(poses))
+        for step in range(12):
+            seen = poses[moving].astype(np.float32) @ self._points
+            depth = np.maximum(seen[:, 2], np.float32(0.05))
+            found = unit_rows(cast(Floats, cv2.remap(pattern, seen[:, 0] / depth, seen[:, 1] / depth, 1)))
+            wanted = self.patterns[faces[moving]]
+            scores[moving] = match = np.einsum("np,np->n", found, wanted)
+            errors = found / np.maximum(match, np.float32(0.5))[:, None] - wanted
+            change = np.array([self._solvers[face] @ error for face, error in zip(faces[moving], errors, strict=True)])
+            change = 0.8 * change.clip(-0.12, 0.12)
+            poses[moving] = poses[moving] @ (np.eye(3) - (change @ _NUDGES).reshape(-1, 3, 3))
+            hopeful = match > (0 if step < 2 else 0.3 if step < 4 else 0.4)
+            moving = moving[hopeful & (abs(change[:, :6]).max(axis=1) > 0.002)]
+            if not len(moving):
+                break
+        return poses / poses[:, 2:, 2:], scores
+
+
+class _Thumbnails:
+    """Every face at every angle and a few sizes, as the rows of one matrix."""
+
+    def __init__(self, level: _Level, faces: list[int], tallness: float) -> None:
+        width = level.pose[0, 0]
+        self._faces = np.array(faces)
+        self._card_px = round(width)
+        self._radius = round(0.46 * width * np.hypot(1, tallness))
+        offsets = np.indices((2 * self._radius + 1,) * 2).reshape(2, -1).T[:, ::-1] - self._radius
+        self._offsets = offsets[length(offsets) <= self._radius]
+        turns = [np.array([[np.cos(a), -np.sin(a), 0], [np.sin(a), np.cos(a), 0], [0, 0, 1]]) for a in _ANGLES]
+        self._poses = np.array([[turn @ scaling(s * width, s * width * tallness) for turn in turns] for s in _SIZES])
+        on_card = np.array([project(np.linalg.inv(pose), self._offsets) for pose in self._poses.reshape(-1, 3, 3)])
+        covered = abs(on_card).max(axis=-1) < 0.5
+        places = project(level.pose, on_card).astype(np.float32)
+        thumbnails = [cv2.remap(level.textures[face], places[..., 0], places[..., 1], 1) * covered for face in faces]
+        self._rows = unit_rows(np.concatenate(thumbnails))
+        self._covered = float(covered.sum(axis=1).mean())
+        self._least_energy = 0.3 * min(float(np.square(thumb).sum(axis=1).mean()) for thumb in thumbnails)
+
+    def guess(self, pattern: Floats) -> tuple[Floats, NDArray[np.intp], NDArray[np.intp]]:
+        """Poses, their faces, and a number shared by guesses at the same place."""
+        radius, side = self._radius, self._card_px | 1
+        energy = self._covered * cv2.blur(pattern * pattern, (side + 2, side + 2))
+        busy = np.flatnonzero(energy > self._least_energy)
+        busy = busy[np.argsort(-energy.ravel()[busy])[:_MOST_POSITIONS]]
+        rows, columns = np.unravel_index(busy, pattern.shape)
+        padded = np.pad(pattern, radius)
+        steps = (self._offsets + radius) @ (1, padded.shape[1])
+        patches = padded.ravel().take((rows * padded.shape[1] + columns)[:, None] + steps)
+        scores = patches @ self._rows.T
+        best = np.zeros_like(pattern)
+        best[rows, columns] = scores.max(axis=1, initial=0) / np.sqrt(energy[rows, columns])
+        is_peak = (best == cv2.dilate(best, np.ones((5, 5), np.uint8))) & (best > _LEAST_SCORES[0])
+        peaks = np.flatnonzero(is_peak[rows, columns])
+        peaks = peaks[np.argsort(-best[rows[peaks], columns[peaks]])[:_MOST_PLACES]]
+
+        by_size = scores[peaks].reshape(len(peaks), len(self._faces), len(_SIZES), len(_ANGLES))
+        by_angle = by_size.max(axis=2)
+        by_angle *= (by_angle >= np.roll(by_angle, 1, axis=2)) & (by_angle >= np.roll(by_angle, -1, axis=2))
+        ranked = np.argsort(-by_angle.reshape(len(peaks), len(self._faces) * len(_ANGLES)), axis=1)
+        places = np.repeat(np.arange(len(peaks)), _GUESSES_A_PLACE)
+        faces, angles = np.divmod(ranked[:, :_GUESSES_A_PLACE].ravel(), len(_ANGLES))
+        poses = self._poses[by_size[places, faces, :, angles].argmax(axis=1), angles]
+        poses[:, :2, 2] = np.column_stack([columns[peaks[places]], rows[peaks[places]]])
+        return poses, self._faces[faces], places
+
+
+def _on_table(face: NDArray[np.uint8], table_grey: float, tallness: float) -> NDArray[np.uint8]:
+    """The face with table around it, since the table shapes the texture near a card's edge."""
+    width, height = _FINE_CARD_PX, 4 * round(_FINE_CARD_PX * tallness / 4)
+    card = cv2.resize(face, (width, height), interpolation=cv2.INTER_AREA)
+    margins = [(round(_MARGIN * side),) * 2 for side in (height, width)]
+    return cast(NDArray[np.uint8], np.pad(card, margins, constant_values=round(table_grey)))
+
+
+def _halve(picture: NDArray[Any]) -> NDArray[Any]:
+    return cv2.pyrDown(picture)
+
+
+def _unlike_faces(patterns: Floats) -> list[int]:
+    """Enough faces to resemble them all. Sets that share their art need only one search."""
+    chosen: list[int] = []
+    for index in np.argsort(-(patterns @ patterns.T).sum(axis=1)).tolist():
+        if not chosen or (patterns[chosen] @ patterns[index]).max() < 0.8:
+            chosen.append(index)
+    return chosen
+
+
+def _best_of_each(places: NDArray[np.intp], scores: Floats, level: int, count: int) -> list[int]:
+    chosen: list[int] = []
+    for index in np.argsort(-scores).tolist():
+        rivals = [other for other in chosen if places[other] == places[index]]
+        if scores[index] > _LEAST_SCORES[level] and len(rivals) < count:
+            if not rivals or scores[index] > scores[rivals[0]] - 0.1:
+                chosen.append(index)
+    return chosen
+
+
+def _overhead(image: Image, plane: Plane, region: Box | None, margin: float) -> tuple[Image, Floats] | None:
+    """The grey table around `region` from above, and the homography from its pixels to the picture's."""
+    height, width = image.shape[:2]
+    to_table = scaling(_FINE_CARD_PX) @ plane.to_table @ to_view(image.shape)
+    whole = _extent(to_table, (0, 0, width, height))
+    wanted = whole if region is None else _extent(to_table, region)
+    if whole is None or wanted is None:
+        return None
+    low = np.maximum(wanted[0] - margin * _FINE_CARD_PX, whole[0])
+    size = np.minimum(np.minimum(wanted[1] + margin * _FINE_CARD_PX, whole[1]) - low, _LARGEST_VIEW).astype(int)
+    if size.min() < _FINE_CARD_PX:
+        return None
+    to_picture = np.linalg.inv(to_table) @ scaling(1, shift=tuple(low))
+    corners = project(to_picture, (UNIT_QUAD + 0.5) * size)
+    left, top = np.clip(corners.min(axis=0), 0, (width, height)).astype(int)
+    right, bottom = np.clip(corners.max(axis=0) + 2, 0, (width, height)).astype(int)
+    window = image[top:bottom, left:right]
+    if min(window.shape[:2]) < 16:
+        return None
+    reduction = max(1.0, plane.card_width * max(width, height) / (1.25 * _FINE_CARD_PX))
+    small = resize(window, *(max(1, round(side / reduction)) for side in window.shape[1::-1]))
+    to_small = resizing(window.shape, small.shape) @ scaling(1, shift=(-left, -top)) @ to_picture
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
+    view = cv2.warpPerspective(grey, to_small, tuple(size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cast(Image, view), to_picture
+
+
+def _extent(to_table: Floats, box: Box) -> tuple[Floats, Floats] | None:
+    """The box's bounds on the table, leaving out what is so far off that no card could be read there."""
+    grid = np.stack(np.meshgrid(np.linspace(box[0], box[2], 12), np.linspace(box[1], box[3], 12)), -1).reshape(-1, 2)
+    depths = grid @ to_table[2, :2] + to_table[2, 2]
+    card_px = _FINE_CARD_PX * np.sqrt(np.maximum(depths, 0) ** 3 / abs(np.linalg.det(to_table)))
+    near = (card_px > 20) & (card_px > 0.3 * card_px.max())
+    if not near.any():
+        return None
+    places = project(to_table, grid[near])
+    return places.min(axis=0), places.max(axis=0)

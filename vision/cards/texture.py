@@ -1,0 +1,31 @@
+"""A picture's pattern with the lighting taken out, which is what cards are matched on."""
+
+from typing import Any, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.cards.quads import Floats
+
+_FAINTEST = 1.0
+
+
+def detail(grey: NDArray[Any]) -> Floats:
+    """The band between pixel noise and shading."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.7)
+    return cast(Floats, smooth - cv2.GaussianBlur(smooth, (9, 9), 2.2))
+
+
+def texture(grey: NDArray[Any], contrast: float) -> Floats:
+    """Detail at an even strength, so that glare or one bold intruder weighs little.
+
+    `contrast` is the strength of a card's own detail. What is much fainter, such as wood grain, stays faint.
+    """
+    band = detail(grey)
+    floor = max(_FAINTEST, 0.3 * contrast)
+    return cast(Floats, band / cv2.sqrt(cv2.GaussianBlur(band * band, (9, 9), 2.5) + floor**2))
+
+
+def unit_rows(rows: Floats) -> Floats:
+    return cast(Floats, rows / (np.sqrt(np.einsum("...p,...p->...", rows, rows))[..., None] + np.float32(1e-6)))
