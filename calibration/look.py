@@ -1,0 +1,194 @@
+"""Fits the look of a set of cows to photos in which their poses are known."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import dist, exp, hypot
+
+import numpy as np
+
+from models.inputs import FINDER_SIZE
+from vision import thresholds
+from vision.finding import Spot, find_spots
+from vision.judging import CowJudgement, View, judge_cows
+from vision.look import FEATURES, Look, closeness, combined_log_odds
+from vision.networks import Floats
+from vision.pieces import read_pieces
+from vision.sighting import Cow, Image, Point
+
+_VIEWS: tuple[View, ...] = (
+    (0, False),
+    (0, True),
+    (14, False),
+    (14, True),
+    (-14, False),
+    (-14, True),
+    (30, False),
+    (-30, True),
+)
+"""The first is the plain view, on which a held-out cow is judged."""
+_MOST_EXAMPLES = 1600
+_RIDGE = 0.3
+_REMEMBERED_PHOTOS = 256
+
+_PhotoKey = tuple[int, tuple[int, ...]]
+_found: dict[_PhotoKey, tuple[Cow, ...]] = {}
+_judged: dict[tuple[_PhotoKey, Point], CowJudgement] = {}
+"""The wizard fits again after every picture and every tap, so each photo and each cow is looked at only once."""
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedPhoto:
+    name: str
+    image: Image
+    cows: tuple[tuple[Point, bool], ...]
+    """Centres, and whether each stands. The photo may show other cows too."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How a taught cow reads to a look fitted on all the others."""
+
+    photo: str
+    point: Point
+    standing: bool
+    p_standing: float
+    sure: bool
+    untaught_p_standing: float
+
+
+@dataclass(frozen=True, eq=False)
+class FittedLook:
+    look: Look
+    held_out: tuple[HeldOut, ...]
+
+    @property
+    def accuracy(self) -> float:
+        return sum((cow.p_standing > 0.5) == cow.standing for cow in self.held_out) / len(self.held_out)
+
+
+def find_cows(images: Sequence[Image], empty: Image | None = None) -> list[list[Point]]:
+    """The centres of the cows in each photo, leaving out whatever the empty table shows in the same place."""
+    fixtures = [_relative(cow, empty) for cow in _cows_in(empty)] if empty is not None else []
+    found = [
+        [
+            cow
+            for cow in _cows_in(image)
+            if not any(
+                dist(_relative(cow, image), fixture) < 0.25 * cow.size / _diagonal(image) for fixture in fixtures
+            )
+        ]
+        for image in images
+    ]
+    return [[(cow.x, cow.y) for cow in cows] for cows in found]
+
+
+def fit_look(
+    photos: Sequence[MarkedPhoto], empty: Image | None = None, progress: Callable[[float], None] | None = None
+) -> FittedLook:
+    """Raises ValueError if no cow is marked."""
+    marked = [(photo, point, standing) for photo in photos for point, standing in photo.cows]
+    if not marked:
+        raise ValueError("no cow is marked in any photo")
+    judgements: list[CowJudgement] = []
+    for photo in photos:
+        judgements += _judge_marked(photo, photos)
+        if progress:
+            progress(len(judgements) / len(marked))
+
+    views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS)))
+    examples = np.concatenate([judgement.features[:views] for judgement in judgements])
+    votes, held_out_votes = _regress(examples, np.array([standing for _, _, standing in marked]), views)
+    untaught = np.array([judgement.standing[0] for judgement in judgements])
+    held_out = tuple(
+        HeldOut(photo.name, point, standing, _chance(odds), bool(abs(odds) > thresholds.SURE_POSE), _chance(prior))
+        for (photo, point, standing), odds, prior in zip(
+            marked, combined_log_odds(untaught, held_out_votes), untaught, strict=True
+        )
+    )
+
+    diagonal = _diagonal(photos[0].image)
+    sizes = [
+        j.spot.size * diagonal / _diagonal(photo.image) for j, (photo, _, _) in zip(judgements, marked, strict=True)
+    ]
+    smallest, usual, largest = np.percentile(sizes, (5, 50, 95)).tolist()
+    look = Look(usual, diagonal, largest / smallest, examples, votes, np.empty((0, FEATURES), np.float32))
+    return FittedLook(look if empty is None else replace(look, decoys=_decoys(empty, look)), held_out)
+
+
+def _regress(examples: Floats, standing: Floats, views: int) -> tuple[Floats, Floats]:
+    """Kernel ridge regression. Returns each example's weight, and each cow's vote with all its views left out."""
+    signs = np.repeat(np.where(standing, 1.0, -1.0), views)
+    inverse = np.linalg.inv(closeness(examples, examples) + _RIDGE * np.eye(len(examples)))
+    weights = inverse @ signs
+    own_views = [slice(start, start + views) for start in range(0, len(examples), views)]
+    held_out = [(signs[own] - np.linalg.solve(inverse[own, own], weights[own]))[0] for own in own_views]
+    return weights.astype(np.float32), np.array(held_out)
+
+
+def _judge_marked(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> list[CowJudgement]:
+    key = _key(photo.image)
+    known = {point: _judged.get((key, point)) for point, _ in photo.cows}
+    fresh = [point for point, judgement in known.items() if judgement is None]
+    if fresh:
+        size = _usual_size(photo, photos)
+        spots = [_spot_at(photo.image, point, size) for point in fresh]
+        known.update(zip(fresh, judge_cows(photo.image, spots, _VIEWS), strict=True))
+    judgements = {point: judgement for point, judgement in known.items() if judgement is not None}
+    _judged.update({(key, point): judgement for point, judgement in judgements.items()})
+    return [judgements[point] for point, _ in photo.cows]
+
+
+def _usual_size(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> float:
+    """The length of the cows found at this photo's marks or, failing that, at another's."""
+    for other in (photo, *photos):
+        cows = [cow for point, _ in other.cows if (cow := _cow_at(other.image, point))]
+        if cows:
+            return float(np.median([cow.size for cow in cows])) * _diagonal(photo.image) / _diagonal(other.image)
+    return _diagonal(photo.image) / 24
+
+
+def _cow_at(image: Image, point: Point) -> Cow | None:
+    near = [cow for cow in _cows_in(image) if dist(point, (cow.x, cow.y)) < 0.4 * cow.size]
+    return min(near, key=lambda cow: dist(point, (cow.x, cow.y)), default=None)
+
+
+def _spot_at(image: Image, point: Point, size: float) -> Spot:
+    """A mark is a fingertip's idea of the centre, so it is moved to the cow's."""
+    if cow := _cow_at(image, point):
+        return Spot("cow", cow.x, cow.y, cow.size, 1.0)
+    return judge_cows(image, [Spot("cow", *point, size, 1.0)])[0].spot
+
+
+def _decoys(empty: Image, look: Look) -> Floats:
+    spots = [spot for spot in find_spots(empty, min(2.5, FINDER_SIZE / look.cow_px_in(empty))) if spot.kind == "cow"]
+    features = [judgement.features[0] for judgement in judge_cows(empty, spots)]
+    decoys = np.array(features, np.float32).reshape(-1, FEATURES)
+    # A cow left on the "empty" table must not teach that cows are decoys.
+    return np.asarray(decoys[look.likeness(decoys) < 0.7])
+
+
+def _cows_in(image: Image) -> tuple[Cow, ...]:
+    key = _key(image)
+    if (cows := _found.get(key)) is None:
+        if len(_found) >= _REMEMBERED_PHOTOS:
+            _found.clear()
+            _judged.clear()
+        cows = _found[key] = read_pieces(image).cows
+    return cows
+
+
+def _key(image: Image) -> _PhotoKey:
+    return zlib.crc32(np.ascontiguousarray(image).data), image.shape
+
+
+def _diagonal(image: Image) -> float:
+    return hypot(*image.shape[:2])
+
+
+def _relative(cow: Cow, image: Image) -> Point:
+    return cow.x / _diagonal(image), cow.y / _diagonal(image)
+
+
+def _chance(log_odds: float) -> float:
+    return 1 / (1 + exp(-log_odds))

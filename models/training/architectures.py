@@ -1,0 +1,99 @@
+"""The three networks. Each takes BGR bytes as batch × height × width × 3."""
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from models.inputs import KINDS, STONE
+
+PRETRAINED = "resnet18.a1_in1k"
+
+
+def _conv(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.body = nn.Sequential(_conv(width, width), _conv(width, width)[:2])
+
+    def forward(self, features: Tensor) -> Tensor:
+        return torch.relu(features + self.body(features))
+
+
+class Finder(nn.Module):
+    """A centre-point detector, a fifth of the cost of ResNet-18 to its third stage."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Sequential(_conv(3, 16, 2), _conv(16, 32, 2), _conv(32, 32))
+        self.middle = nn.Sequential(_conv(32, 64, 2), _Residual(64))
+        self.coarse = nn.Sequential(_conv(64, 96, 2), _Residual(96), _Residual(96), _conv(96, 64, kernel=1))
+        self.merge = nn.Sequential(_conv(64, 64), _conv(64, 32, kernel=1))
+        self.blend = _conv(32, 32)
+        self.head = nn.Conv2d(32, len(KINDS) + 3, 1)
+        self.head.bias = nn.Parameter(torch.tensor([-4.0] * len(KINDS) + [0.0] * 3))
+        self.double_size = nn.Upsample(scale_factor=2)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        fine = self.fine(pictures.permute(0, 3, 1, 2).float() / 64 - 2)
+        middle = self.middle(fine)
+        merged = self.merge(middle + self.double_size(self.coarse(middle)))
+        maps: Tensor = self.head(self.blend(fine + self.double_size(merged)))
+        return maps.float()
+
+
+class _Judge(nn.Module):
+    """ResNet-18 to its third stage, pooled by learned attention so that neighbours in the crop are ignored."""
+
+    def __init__(self, cells: int, outputs: int) -> None:
+        super().__init__()
+        resnet = timm.create_model(PRETRAINED, pretrained=True)
+        # The stem stays as ImageNet left it: it has seen real photographs, and freezing it saves a fifth of the time.
+        self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1).requires_grad_(False)
+        self.stages = nn.Sequential(resnet.layer1, resnet.layer2, resnet.layer3)
+        steps = torch.linspace(-1, 1, cells) ** 2
+        self.centre_bias = nn.Parameter(-1.5 * (steps[:, None] + steps[None]).flatten())
+        self.attention = nn.Linear(256, 1)
+        nn.init.zeros_(self.attention.weight)
+        self.norm = nn.BatchNorm1d(256)
+        self.head = nn.Sequential(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, outputs))
+        self.placement = nn.Linear(256 * cells * cells, 3)
+        nn.init.zeros_(self.placement.weight)
+
+    def judge(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Returns the head's outputs, the piece's true placement (dx, dy in sizes; log size) and the features."""
+        pixels = crops.flip(3).permute(0, 3, 1, 2).float()
+        centred = pixels - pixels.mean((1, 2, 3), keepdim=True)
+        levelled = centred / ((centred * centred).mean((1, 2, 3), keepdim=True).sqrt() + 12)
+        cells = self.stages(self.stem(levelled)).flatten(2).transpose(1, 2).float()
+        with torch.autocast("cpu", enabled=False):
+            weights = torch.softmax(self.attention(cells)[..., 0] + self.centre_bias, 1)
+            features = self.norm((cells * weights[..., None]).sum(1))
+            return self.head(features), self.placement(cells.flatten(1)) * 0.01, features
+
+
+class CowJudge(_Judge):
+    OUTPUTS = ("cow", "standing", "axes", "placement", "features")
+
+    def __init__(self) -> None:
+        super().__init__(cells=5, outputs=8)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        outputs, placement, features = self.judge(crops)
+        return outputs[:, 0], outputs[:, 1], outputs[:, 2:], placement, features
+
+
+class DieJudge(_Judge):
+    OUTPUTS = ("classes", "placement")
+
+    def __init__(self) -> None:
+        super().__init__(cells=4, outputs=STONE + 1)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        return self.judge(crops)[:2]
+
+
+NETWORKS: dict[str, type[nn.Module]] = {"finder": Finder, "cow_judge": CowJudge, "die_judge": DieJudge}

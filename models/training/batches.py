@@ -1,0 +1,187 @@
+"""Turns rendered scenes into augmented training batches."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from models.inputs import COW_FRAMING, DIE_FRAMING, FINDER_SIZE, FINDER_STRIDE, KINDS, NOTHING, STONE, Framing
+from models.training.scenes.arrays import Array, Rng, chance, log_uniform, pick
+from models.training.scenes.sensor import photograph, recolour
+
+Label = dict[str, Any]
+Batch = dict[str, Array]
+_WINDOW = 160
+EPISODES, EPISODE_COWS = 6, 11
+"""A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
+
+
+@dataclass
+class Shot:
+    picture: Array
+    labels: list[Label]
+
+    def of(self, *kinds: str) -> list[Label]:
+        height, width = self.picture.shape[:2]
+        return [
+            label
+            for label in self.labels
+            if label["kind"] in kinds and 0 <= label["x"] < width and 0 <= label["y"] < height
+        ]
+
+
+class Scenes:
+    """The scenes on disk, with the decoys that `mine` found in them."""
+
+    def __init__(self, folder: Path, rng: Rng) -> None:
+        self.rng = rng
+        self._paths: dict[str, list[Path]] = {}
+        for path in sorted(folder.glob("*.json")):
+            self._paths.setdefault(path.stem.split("-")[0], []).append(path)
+
+    def shot(self, kind: str, scale: float, window: int = 0, stretch: float = 0.1) -> Shot:
+        """A random scene of that kind, resized by about `scale`; `stretch` is the chance of a changed aspect."""
+        rng, path = self.rng, pick(self.rng, self._paths[kind])
+        labels = json.loads(path.read_text())
+        if path.with_suffix(".decoys").exists():
+            labels += json.loads(path.with_suffix(".decoys").read_text())
+        picture = np.asarray(cv2.imread(str(path.with_suffix(".jpg"))))
+        aspect = log_uniform(rng, 0.85, 1.18) if chance(rng, stretch) else 1.0
+        size = np.rint(len(picture) * scale * np.array([aspect, 1 / aspect])).astype(int)
+        factors = size / len(picture)
+        picture = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR)
+        left, top = (int(rng.integers(max(1, length - window))) if window else 0 for length in size)
+        if window:
+            picture = picture[top : top + window, left : left + window]
+        for label in labels:
+            label["x"] = (label["x"] + 0.5) * factors[0] - 0.5 - left
+            label["y"] = (label["y"] + 0.5) * factors[1] - 0.5 - top
+            label["size"] *= scale
+        return Shot(photograph(rng, recolour(rng, picture), rng.uniform(0.3, 1) * min(1, 0.3 + scale)), labels)
+
+
+def _stacked(rows: list[dict[str, Any]]) -> Batch:
+    return {key: np.array([row[key] for row in rows]) for key in rows[0]}
+
+
+def finder_batch(scenes: Scenes) -> Batch:
+    kinds = ("cows", "cows", "cows", "dice", "clutter", "clutter") * 4
+    return _stacked([_finder_row(scenes, kind) for kind in kinds])
+
+
+def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
+    rng, cells = scenes.rng, _WINDOW // FINDER_STRIDE
+    shot = scenes.shot(kind, log_uniform(rng, 0.38, 0.85), _WINDOW)
+    height, width = shot.picture.shape[:2]
+    picture = cv2.copyMakeBorder(shot.picture, 0, _WINDOW - height, 0, _WINDOW - width, cv2.BORDER_REPLICATE)
+    mirror, quarters = chance(rng, 0.5), int(rng.integers(4)) if chance(rng, 0.4) else 0
+    heat = np.zeros((len(KINDS), cells, cells), np.float32)
+    placement, weight = np.zeros((3, cells, cells), np.float32), np.zeros((cells, cells), np.float32)
+    rows, columns = np.mgrid[:cells, :cells]
+    for label in shot.of(*KINDS):
+        x, y = _WINDOW - 1 - label["x"] if mirror else label["x"], label["y"]
+        for _ in range(quarters):
+            x, y = y, _WINDOW - 1 - x
+        dx, dy = (x + 0.5) / FINDER_STRIDE - 0.5 - columns, (y + 0.5) / FINDER_STRIDE - 0.5 - rows
+        spread = max(0.7, label["size"] / FINDER_STRIDE * (0.13 if label["kind"] == "cow" else 0.18))
+        bump = np.exp(-(dx * dx + dy * dy) / (2 * spread * spread))
+        bump /= bump.max()
+        channel = heat[KINDS.index(label["kind"])]
+        np.maximum(channel, bump, out=channel)
+        owned = (bump > weight) & (bump > 0.3)
+        weight[owned] = bump[owned]
+        placement[:, owned] = dx[owned], dy[owned], np.full(owned.sum(), np.log(label["size"] / FINDER_SIZE))
+    picture = np.rot90(picture[:, ::-1] if mirror else picture, quarters)
+    return {"pictures": picture, "heat": heat, "placement": placement, "weight": weight}
+
+
+def _view(rng: Rng, shot: Shot, steep: float, askew: float) -> tuple[float, bool]:
+    """How the crops of one scene are turned and mirrored. Steep cameras are rarely mounted askew."""
+    tilt = np.mean([label["tilt"] for label in shot.labels if "tilt" in label] or [0])
+    return rng.uniform(0, 360) if tilt < steep or chance(rng, askew) else rng.normal(0, 7), chance(rng, 0.5)
+
+
+def _crop(rng: Rng, framing: Framing, shot: Shot, label: Label, view: tuple[float, bool]) -> dict[str, Any]:
+    """A crop cut as imprecisely as the finder would, and what would put it right."""
+    degrees, mirror = view
+    size = label["size"] * np.exp(np.clip(rng.normal(0, 0.11), -0.3, 0.3))
+    slip = np.clip(rng.normal(0, 0.05, 2), -0.14, 0.14)
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    to_crop = np.diag([-1 if mirror else 1, 1, 1]) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return {
+        "crops": framing.cut(shot.picture, label["x"] - slip[0] * size, label["y"] - slip[1] * size, size, *view),
+        "placement": to_crop @ (*slip, np.log(label["size"] / size)),
+        "axes": np.concatenate([to_crop @ label.get(axis, (0, 0, 0)) for axis in ("up", "forward")]),
+    }
+
+
+def _decoy(rng: Rng, shot: Shot, *wanted: str) -> Label:
+    """A place where none of the `wanted` kinds is centred at about the right size."""
+    height, width = shot.picture.shape[:2]
+    real, mined = shot.of(*wanted), shot.of(*(f"not {kind}" for kind in wanted))
+    others = shot.of("print", "clutter", *(kind for kind in KINDS if kind not in wanted))
+    while True:
+        size = width * log_uniform(rng, 0.05, 0.25)
+        x, y = rng.uniform(0, width), rng.uniform(0, height)
+        if mined and chance(rng, 0.6):
+            x, y, size = map(pick(rng, mined).get, ("x", "y", "size"))
+        elif others and chance(rng, 0.6):
+            other = pick(rng, others)
+            x, y = rng.normal((other["x"], other["y"]), other["size"] * pick(rng, (0.02, 0.02, 0.2)))
+            size = min(other["size"] * log_uniform(rng, 0.6, 1.4), width * 0.4)
+        elif real and chance(rng, 0.7):
+            near = pick(rng, real)
+            x, y = rng.normal((near["x"], near["y"]), near["size"] * 0.35)
+            size = near["size"] * pick(rng, (0.25, 0.4, 1, 1, 2.2))
+        if not any(is_match(label, x, y, size) for label in real):
+            return {"x": x, "y": y, "size": size}
+
+
+def is_match(label: Label, x: float, y: float, size: float) -> bool:
+    close = np.hypot(label["x"] - x, label["y"] - y) < (0.36 if label["kind"] == "cow" else 0.5) * label["size"]
+    return bool(close and 0.55 < size / label["size"] < 1.8)
+
+
+def _some(rng: Rng, labels: list[Label], count: int) -> list[Label]:
+    return [labels[index] for index in rng.permutation(len(labels))[:count]]
+
+
+def _judge_scale(rng: Rng) -> float:
+    return 1.0 if chance(rng, 0.45) else rng.uniform(0.5, 1)
+
+
+def cow_batch(scenes: Scenes) -> Batch:
+    rng = scenes.rng
+    cows: list[dict[str, Any]] = []
+    decoys: list[dict[str, Any]] = []
+    nothing = {"cow": 0.0, "standing": 0.0}
+    while len(cows) < EPISODES * EPISODE_COWS:
+        shot = scenes.shot("cows", _judge_scale(rng), stretch=0.05)
+        if len(shot.of("cow")) >= EPISODE_COWS:
+            view = _view(rng, shot, steep=24, askew=0.15)
+            for label in _some(rng, shot.of("cow"), EPISODE_COWS):
+                cows.append(
+                    _crop(rng, COW_FRAMING, shot, label, view) | {"cow": 1.0, "standing": float(label["value"])}
+                )
+            decoys.append(_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing)
+    for kind in ("clutter", "clutter", pick(rng, ("clutter", "dice"))):
+        shot = scenes.shot(kind, _judge_scale(rng))
+        view = _view(rng, shot, steep=24, askew=0.15)
+        decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(2)]
+    return _stacked(cows + decoys)
+
+
+def die_batch(scenes: Scenes) -> Batch:
+    rng, rows = scenes.rng, list[dict[str, Any]]()
+    while len(rows) < 96:
+        kind = pick(rng, ("dice",) * 5 + ("clutter",) * 4 + ("cows",))
+        shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.8)), stretch=0.35)
+        view = _view(rng, shot, steep=32, askew=0)
+        chosen = [(label, label["value"]) for label in _some(rng, shot.of("die"), 8)]
+        chosen += [(label, STONE) for label in _some(rng, shot.of("stone"), 1)]
+        chosen += [(_decoy(rng, shot, "die", "stone"), NOTHING) for _ in range(3 if kind == "clutter" else 1)]
+        rows += [_crop(rng, DIE_FRAMING, shot, label, view) | {"classes": value} for label, value in chosen]
+    return _stacked(rows[:96])

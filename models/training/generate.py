@@ -1,0 +1,149 @@
+"""Renders the labelled scenes that the networks learn from. Scenes already on disk are kept."""
+
+import argparse
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from models.training.scenes import prints, props, surfaces
+from models.training.scenes.arrays import Array, Rng, any_colour, chance, log_uniform, pick, unit, vivid
+from models.training.scenes.camera import Camera, Lighting
+from models.training.scenes.pieces import Breed, Piece, die_showing, lying_flat
+from models.training.scenes.render import TableTop, render
+from models.training.scenes.solids import Solid
+from models.training.scenes.throws import pile_on, throw
+
+TRAINING_STREAM = 1
+"""The first word of every training seed. Calibration and test tables use other streams."""
+_SIDE = 384
+_TEXTURE = 576
+
+
+@cache
+def _stock(kind: str, number: int) -> tuple[Solid, float]:
+    """Props are reused between scenes, since sculpting one costs more than drawing it."""
+    rng = np.random.default_rng([TRAINING_STREAM, ord(kind[0]), number])
+    if kind == "clutter":
+        return props.clutter(rng)
+    makers: dict[str, Callable[[Rng], Solid]] = {"die": props.die, "stone": props.stone, "hand": props.hand}
+    return makers[kind](rng), 1.0
+
+
+def _dice(rng: Rng, count: int, size: float) -> list[Piece]:
+    makes = [(_stock("die", int(rng.integers(400)))[0], props.die_tint(rng)) for _ in range(1 + count // 3)]
+    return [
+        die_showing(rng, solid, int(rng.integers(1, 7)), size * rng.uniform(0.9, 1.1), tint)
+        for solid, tint in (pick(rng, makes) for _ in range(count))
+    ]
+
+
+def _stones(rng: Rng, count: int) -> list[Piece]:
+    solid, size = _stock("stone", int(rng.integers(150)))[0], rng.uniform(0.38, 0.75)
+    tones = [pick(rng, (vivid, any_colour))(rng) for _ in range(pick(rng, (1, 3)))]
+    return [lying_flat(rng, solid, "stone", size, pick(rng, tones)) for _ in range(count)]
+
+
+def _clutter(rng: Rng, count: int) -> list[Piece]:
+    things = [_stock("clutter", int(rng.integers(500))) for _ in range(count)]
+    if count and chance(rng, 0.25):
+        things[0] = _stock("hand", int(rng.integers(30)))[0], rng.uniform(4, 9)
+    return [lying_flat(rng, solid, "clutter", size, rng.uniform(0.75, 1.1) * np.ones(3)) for solid, size in things]
+
+
+def _camera(rng: Rng, pixels_per_unit: float, steepest: float) -> Camera:
+    tilt = rng.uniform(0, 20) if chance(rng, 0.35) else rng.uniform(8, steepest)
+    distance = _SIDE / pixels_per_unit * log_uniform(rng, 1.1 + tilt / 60, 4)
+    return Camera(_SIDE, _SIDE, pixels_per_unit, distance, tilt, rng.normal(0, 6))
+
+
+def _cow_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    camera, breed = _camera(rng, rng.uniform(44, 62), 47), Breed(rng)
+    cows = [breed.cow(rng, chance(rng, 0.45)) for _ in range(17)]
+    if chance(rng, 0.1):
+        cows = [replace(cow, tint=np.diag(rng.uniform(0.4, 1, 3))) for cow in cows]
+    extras = _dice(rng, int(chance(rng, 0.5)), rng.uniform(0.5, 0.9)) + _stones(rng, pick(rng, (0, 1, 3)))
+    pieces = throw(rng, _clutter(rng, int(chance(rng, 0.15))) + cows + extras, camera, rng.uniform(0, 0.45))
+    if chance(rng, 0.4):
+        pieces.append(pile_on(rng, breed.leaning_cow(rng), pieces[len(pieces) // 2], pieces))
+    return camera, pieces, pick(rng, (0, 0, 1, 2, 4))
+
+
+def _dice_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    camera = _camera(rng, rng.uniform(42, 62), 56)
+    pieces = _clutter(rng, pick(rng, (0, 0, 1, 2))) + _dice(rng, 16, 0.72) + _stones(rng, pick(rng, (0, 2, 4)))
+    return camera, throw(rng, pieces, camera, rng.uniform(0, 0.4)), pick(rng, (0, 0, 1, 3, 6))
+
+
+def _clutter_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    camera, breed = _camera(rng, rng.uniform(36, 52), 50), Breed(rng)
+    pieces = _clutter(rng, int(rng.integers(5))) + _dice(rng, int(rng.integers(4)), rng.uniform(0.5, 0.9))
+    pieces += [breed.cow(rng, chance(rng, 0.45)) for _ in range(rng.integers(4))] + _stones(rng, pick(rng, (0, 1, 5)))
+    return camera, throw(rng, pieces, camera, 0.15), int(rng.integers(12))
+
+
+SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene}
+
+
+def label(piece: Piece, camera: Camera) -> dict[str, Any]:
+    """`up` and `forward` are the piece's own axes as seen along the line of sight to it."""
+    x, y = camera.project(piece.position)
+    sight = unit(piece.position - camera.position)
+    right = unit(np.cross(camera.axes[1], sight))
+    seen_axes = np.array([right, np.cross(sight, right), sight]) @ piece.rotation
+    return {
+        "kind": piece.kind,
+        "x": round(x, 1),
+        "y": round(y, 1),
+        "size": round(piece.size * camera.pixels_per_unit_at(piece.position), 1),
+        "value": piece.value,
+        "up": seen_axes[:, 2].round(3).tolist(),
+        "forward": seen_axes[:, 0].round(3).tolist(),
+        "upright": round(piece.rotation[2, 2], 3),
+        "tilt": round(float(np.degrees(np.arccos(-sight[2])))),
+    }
+
+
+def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
+    rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
+    camera, pieces, print_count = SCENES[kind](rng)
+    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55}[kind])
+    picture = pick(rng, (prints.photo, prints.collage))(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
+    if chance(rng, 0.3):
+        prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
+    table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit)
+    labels = [label(piece, camera) for piece in pieces]
+    for x, y, size in prints.scatter_prints(rng, table.picture, table.pixels_per_unit, print_count):
+        x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
+        labels.append({"kind": "print", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
+    return render(table, pieces, camera, Lighting.random(rng)), labels
+
+
+def _mat(rng: Rng) -> Array:
+    return np.asarray(cv2.cvtColor(surfaces.surface(rng, 256), cv2.COLOR_BGR2BGRA))
+
+
+def generate(folder: Path, kind: str, count: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        path = folder / f"{kind}-{number:05}.json"
+        if not path.exists():
+            picture, labels = scene(kind, number)
+            options = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
+            path.with_suffix(".jpg").write_bytes(cv2.imencode(".jpg", picture, options)[1].tobytes())
+            path.write_text(json.dumps(labels))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("kind", choices=SCENES)
+    parser.add_argument("count", type=int)
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    generate(arguments.folder, arguments.kind, arguments.count)

@@ -1,0 +1,1 @@
+"""Generated tables with known answers: solids, their resting poses, surfaces, a camera and a ray marcher."""

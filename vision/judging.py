@@ -1,0 +1,74 @@
+"""The second stage: a close look at each spot, to say what is there and how it lies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from models.inputs import COW_FRAMING, DIE_FRAMING
+from vision import networks
+from vision.finding import Spot
+from vision.networks import Floats
+from vision.sighting import Image
+
+View = tuple[float, bool]
+"""A crop's turn in degrees, and whether it is mirrored."""
+PLAIN: tuple[View, ...] = ((0.0, False),)
+
+
+@dataclass(frozen=True, eq=False)
+class CowJudgement:
+    spot: Spot
+    """Centred and sized by the judge."""
+    cow: float
+    """Log odds that a cow is there."""
+    standing: Floats
+    """Untaught log odds of standing, for each view."""
+    up: Floats
+    """The direction from feet to back in the picture (right, down, away from the camera), for each view."""
+    features: Floats
+    """Unit vectors, for each view."""
+
+
+@dataclass(frozen=True, eq=False)
+class DieJudgement:
+    spot: Spot
+    chances: Floats
+    """Of nothing, the faces 1 to 6, and a stone."""
+
+
+def judge_cows(image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN) -> list[CowJudgement]:
+    if not spots:
+        return []
+    crops = [COW_FRAMING.cut(image, spot.x, spot.y, spot.size, *view) for spot in spots for view in views]
+    cow, standing, axes, placement, features = (_by_spot(output, views) for output in networks.run("cow_judge", crops))
+    features = features / np.linalg.norm(features, axis=2, keepdims=True)
+    return [
+        CowJudgement(_placed(spot, placement[i], views), float(cow[i].mean()), standing[i], axes[i, :, :3], features[i])
+        for i, spot in enumerate(spots)
+    ]
+
+
+def judge_dice(image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN) -> list[DieJudgement]:
+    if not spots:
+        return []
+    crops = [DIE_FRAMING.cut(image, spot.x, spot.y, spot.size, *view) for spot in spots for view in views]
+    logits, placement = (_by_spot(output, views) for output in networks.run("die_judge", crops))
+    odds = np.exp(logits - logits.max(2, keepdims=True))
+    chances = (odds / odds.sum(2, keepdims=True)).mean(1)
+    return [DieJudgement(_placed(spot, placement[i], views), chances[i]) for i, spot in enumerate(spots)]
+
+
+def _by_spot(output: Floats, views: Sequence[View]) -> Floats:
+    return output.reshape(-1, len(views), *output.shape[1:])
+
+
+def _placed(spot: Spot, placements: Floats, views: Sequence[View]) -> Spot:
+    """The spot, moved and resized as the judge says on average."""
+    shifts = [
+        complex(-dx if mirror else dx, dy) * np.exp(1j * np.radians(degrees))
+        for (dx, dy, _), (degrees, mirror) in zip(placements, views, strict=True)
+    ]
+    shift = complex(np.mean(shifts)) * spot.size
+    growth = float(np.exp(np.clip(placements[:, 2].mean(), -0.4, 0.4)))
+    return replace(spot, x=spot.x + shift.real, y=spot.y + shift.imag, size=spot.size * growth)

@@ -1,0 +1,86 @@
+"""Runs the shipped ONNX networks."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from functools import cache
+from importlib import resources
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.sighting import Image
+
+Floats = NDArray[np.floating[Any]]
+NAMES = ("finder", "cow_judge", "die_judge")
+_BATCH = 16
+"""Crops judged at once. onnxruntime keeps the memory that its largest batch needed."""
+
+
+class ModelError(Exception):
+    """A network cannot be loaded. The message says why and what to do."""
+
+
+def _weights(name: str) -> bytes:
+    try:
+        return resources.files("models").joinpath(f"{name}.onnx").read_bytes()
+    except OSError as error:
+        raise ModelError(f"models/{name}.onnx cannot be read ({error.strerror}). Install Makiba again.") from error
+
+
+@cache
+def fingerprint() -> str:
+    """Changes whenever a network does, and with it the meaning of what was fitted on its features."""
+    digest = hashlib.sha256()
+    for name in NAMES:
+        digest.update(_weights(name))
+    return digest.hexdigest()[:16]
+
+
+def runtime() -> Any:
+    """The onnxruntime module, with its telemetry off."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        import onnxruntime
+    except ImportError as error:
+        advice = " Update the Microsoft Visual C++ Redistributable." if os.name == "nt" else ""
+        raise ModelError(f"onnxruntime cannot be loaded: {error}.{advice}") from error
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def open_session(weights: bytes) -> Any:
+    onnxruntime = runtime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = min(2, os.cpu_count() or 1)
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Plans are kept for each input shape, and regions come in every shape.
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def _session(name: str) -> Any:
+    runtime()
+    weights = _weights(name)
+    try:
+        return open_session(weights)
+    except Exception as error:  # onnxruntime's errors share no base class.
+        raise ModelError(f"models/{name}.onnx is damaged. Install Makiba again.") from error
+
+
+def run(name: str, pictures: Sequence[Image]) -> list[Floats]:
+    """Each of the network's outputs, with a row for each picture. There must be at least one, all of one size."""
+    batches = [
+        _session(name).run(None, {"pictures": np.stack(pictures[start : start + _BATCH])})
+        for start in range(0, len(pictures), _BATCH)
+    ]
+    return [np.concatenate(output) for output in zip(*batches, strict=True)]
+
+
+def warm_up() -> None:
+    """Loads the networks now, so that the first roll does not wait for them."""
+    for name in NAMES:
+        _session(name)
