@@ -22,6 +22,7 @@ _MOST_SETS = 8
 _MOST_DECOYS = 8
 _HALF_DIAGONAL = 0.9
 _PRINT_LIKENESS = 0.72
+_WORTH_A_SECOND_LOOK, _BEYOND_DOUBT = 0.5, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,20 +129,19 @@ class Deck:
         for placement in self.search.find(image, region, reach):
             if any(_overlaps(card, placement.pose) for card in cards):
                 continue
-            pose, verdict = self._identify(image, placement)
+            pose, verdict = self.identify(image, placement)
             x, y = pose[:2, 2] / pose[2, 2]
             if verdict.is_a_card and 0 <= x < image.shape[1] and 0 <= y < image.shape[0]:
                 cards.append(self._card(pose, verdict))
         return tuple(sorted(cards, key=lambda card: card.x))
 
-    def _identify(self, image: Image, placement: Placement) -> tuple[Floats, Verdict]:
-        pose, size = placement.pose, face_size(self.plane)
-        picture = flatten(image, pose, *size)
-        likeness = self.judge.likeness(picture).ravel()
-        if likeness.max() > likeness[placement.face] + 0.05:
-            pose = self.search.register(image, pose, [int(likeness.argmax())])[0].pose
-            picture = flatten(image, pose, *size)
-        return pose, self.judge.weigh(picture)
+    def identify(self, image: Image, placement: Placement) -> tuple[Floats, Verdict]:
+        """The exact pose of the card at about this place, and which one it is."""
+        pose = placement.pose
+        if _WORTH_A_SECOND_LOOK < placement.score < _BEYOND_DOUBT:
+            # The search may have settled on a similar card, or on this one upside down.
+            pose = max(placement, self.search.best_fit(image, pose), key=lambda fit: fit.score).pose
+        return pose, self.judge.weigh(flatten(image, pose, *face_size(self.plane)))
 
     def _card(self, pose: Floats, verdict: Verdict) -> Card:
         x, y = pose[:2, 2] / pose[2, 2]

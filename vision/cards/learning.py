@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.cards.deck import Deck, face_size
 from vision.cards.plane import Plane, fit_plane, to_view
-from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of, scaling
+from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, pose_of, project, quad_of, scaling
 from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
 from vision.cards.search import Placement
 from vision.images import shrink
@@ -91,28 +91,37 @@ def _deck_of(photos: dict[int, Image], poses: dict[int, _Poses], plane: Plane) -
 
 def _framed_alike(photo: Image, row: Row, plane: Plane) -> _Poses:
     """Where cards share most of their art, a difference in framing would pass for what tells them apart."""
-    poses = [pose_of(quad) for quad in row.quads]
+    poses = [pose_of(_squared(quad, plane, photo)) for quad in row.quads]
     search = _deck_of({0: photo}, {0: poses}, plane).search
     fits = [search.register(photo, pose, list(range(CARDS_IN_A_SET))) for pose in poses]
     model = int(np.argmax([sum(fit[face].score for fit in fits) for face in range(CARDS_IN_A_SET)]))
     return [fit[model].pose if fit[model].score > _SAME_ART else pose for fit, pose in zip(fits, poses, strict=True)]
 
 
+def _squared(quad: Floats, plane: Plane, photo: Image) -> Floats:
+    """The nearest true rectangle on the table, where a faint edge has pulled the outline askew."""
+    to_table = plane.to_table @ to_view(photo.shape)
+    corners, ideal = (points @ (1, 1j) for points in (project(to_table, quad), UNIT_QUAD * (1, plane.tallness)))
+    fitted = corners.mean() + ideal * np.vdot(ideal, corners) / np.vdot(ideal, ideal)
+    if abs(fitted - corners).max() < 0.04:
+        return quad
+    return project(np.linalg.inv(to_table), np.column_stack([fitted.real, fitted.imag]))
+
+
 def _follow(guide: Deck, colour_set: int, photo: Image, row: Row | None) -> _Poses:
     """The poses of the guide's cards in another colour's photo; or that photo's own row, if its art is its own."""
-    places = _distinct([place for place in guide.search.find(photo) if place.score > 0.5])[:CARDS_IN_A_SET]
+    guesses = [place.pose for place in guide.search.find(photo)[: 2 * CARDS_IN_A_SET]]
+    guesses += [] if row is None else [pose_of(quad) for quad in row.quads]
+    places = sorted((guide.search.best_fit(photo, pose) for pose in guesses), key=lambda place: -place.score)
+    places = _distinct([place for place in places if place.score > _SAME_ART])[:CARDS_IN_A_SET]
     places.sort(key=lambda place: quad_of(place.pose).mean(axis=0) @ READING_DIRECTION)
-    fits = [guide.search.register(photo, place.pose, list(range(CARDS_IN_A_SET))) for place in places]
-    verdicts = [
-        guide.judge.weigh(flatten(photo, max(fit, key=lambda face: face.score).pose, *face_size(guide.plane)))
-        for fit in fits
-    ]
+    verdicts = [guide.identify(photo, place)[1] for place in places]
     known = [verdict.number for verdict in verdicts if verdict.number_sure]
     if len(set(known)) < len(known) and len(set(known)) > 1:
         raise DeckError("same_cards", colour_set)
     if len(places) == CARDS_IN_A_SET and all(verdict.is_a_card for verdict in verdicts):
         if all(verdict.number == place or not verdict.number_sure for place, verdict in enumerate(verdicts)):
-            return [fit[number].pose for number, fit in enumerate(fits)]
+            return [guide.search.register(photo, place.pose, [face])[0].pose for face, place in enumerate(places)]
         if len(set(known)) == len(known):
             raise DeckError("order", colour_set, guide.sets[0])
     if row is None or 0 < len(known) < CARDS_IN_A_SET - 1 or not _is_sized_like(guide.plane, photo, row):

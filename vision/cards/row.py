@@ -133,7 +133,9 @@ def _with_borders(image: Image, quads: Floats) -> Floats:
         _border_width(image, np.roll(cards, -side, axis=1), 1 if side % 2 else 1 / tallness)
         for side, cards in enumerate((quads, quads[-1:], quads, quads[:1]))
     )
-    grown = UNIT_QUAD + np.array([(-left, -top), (right, -top), (right, bottom), (-left, bottom)])
+    gap = float(length(np.diff(quads.mean(axis=1), axis=0)).mean() / length(across).mean()) - 1
+    side = max(0.0, min(left, right, gap / 2))
+    grown = UNIT_QUAD + np.array([(-side, -top), (side, -top), (side, bottom), (-side, bottom)])
     return np.array([project(pose_of(quad), grown) for quad in quads])
 
 

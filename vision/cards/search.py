@@ -23,10 +23,10 @@ _MARGIN = 0.5
 _ANGLES = np.radians(np.arange(0, 360, 15))
 _SIZES = (0.84, 1.0, 1.19)
 _MOST_PLACES = 32
-_MOST_POSITIONS = 12_000
+_BATCH = 512
 _GUESSES_A_PLACE = 3
 _LARGEST_VIEW = 1600
-_LEAST_SCORES = (0.42, 0.42, 0.4)
+_LEAST_SCORES = (0.33, 0.4, 0.4)
 """Correlation needed to go on, at the coarse, middle and fine sizes."""
 _NUDGES = np.eye(9)[[2, 5, 0, 1, 3, 4, 6, 7]]
 """The entry of a homography that each of `_Level`'s slopes belongs to."""
@@ -46,10 +46,10 @@ class Search:
         self._plane = plane
         fine = [_on_table(face, table_grey, plane.tallness) for face in faces]
         middle = [_halve(picture) for picture in fine]
-        self._coarse = _Level([_halve(picture) for picture in middle])
-        self._middle = _Level(middle)
-        self._fine = _Level(fine)
-        self._unlike = _unlike_faces(self._middle.patterns)
+        self._coarse = _Level([_halve(picture) for picture in middle], grain=0.37)
+        self._middle = _Level(middle, grain=0.7)
+        self._fine = _Level(fine, grain=1)
+        self._unlike = _unlike_faces(self._fine.patterns)
         self._thumbnails = _Thumbnails(self._coarse, self._unlike, plane.tallness)
 
     def find(self, image: Image, region: Box | None = None, reach: float = 0.0) -> list[Placement]:
@@ -59,25 +59,31 @@ class Search:
             return []
         fine, to_picture = view
         middle = _halve(fine)
-        poses, faces, places = self._thumbnails.guess(texture(_halve(middle), self._coarse.contrast))
+        poses, faces, places = self._thumbnails.guess(self._coarse.texture(_halve(middle)))
         for level, picture, least, kept in ((self._middle, middle, 1, 2), (self._fine, fine, 2, 1)):
             if not len(poses):
                 return []
-            poses, scores = level.register(texture(picture, level.contrast), scaling(2) @ poses, faces)
+            poses, scores = level.register(picture, scaling(2) @ poses, faces)
             chosen = _best_of_each(places, np.where(self._is_plausible(poses, level), scores, 0), least, kept)
             poses, faces, places, scores = poses[chosen], faces[chosen], places[chosen], scores[chosen]
         return [Placement(to_picture @ p, int(f), float(s)) for p, f, s in zip(poses, faces, scores, strict=True)]
 
+    def best_fit(self, image: Image, pose: Floats) -> Placement:
+        """The face, either way up, that best fits the card at about `pose`."""
+        turns = [1] * len(self._unlike) + [-1] * len(self._unlike)
+        return max(self._fit(image, pose, self._unlike * 2, turns), key=lambda fit: fit.score)
+
     def register(self, image: Image, pose: Floats, faces: list[int]) -> list[Placement]:
-        """Each of `faces` in its best fit to the card that lies at about `pose`."""
-        size = self._fine.size
-        padded = pose @ scaling(1 + 2 * _MARGIN)
-        grey = cv2.cvtColor(flatten(image, padded, *size), cv2.COLOR_BGR2GRAY)
-        start = self._fine.pose
-        poses, which = np.repeat((scaling(0.5) @ start)[None], len(faces), axis=0), np.array(faces)
-        poses, _ = self._middle.register(texture(_halve(grey), self._middle.contrast), poses, which)
-        poses, scores = self._fine.register(texture(grey, self._fine.contrast), scaling(2) @ poses, which)
-        to_picture = pose @ np.linalg.inv(start)
+        """Each of `faces` in its best fit to the upright card at about `pose`."""
+        return self._fit(image, pose, faces, [1] * len(faces))
+
+    def _fit(self, image: Image, pose: Floats, faces: list[int], turns: list[int]) -> list[Placement]:
+        grey = cv2.cvtColor(flatten(image, pose @ scaling(1 + 2 * _MARGIN), *self._fine.size), cv2.COLOR_BGR2GRAY)
+        poses, which = np.array([self._middle.pose @ scaling(turn) for turn in turns]), np.array(faces)
+        poses, _ = self._middle.register(_halve(grey), poses, which)
+        poses, scores = self._fine.register(grey, scaling(2) @ poses, which)
+        scores *= self._is_plausible(poses, self._fine)
+        to_picture = pose @ np.linalg.inv(self._fine.pose)
         return [Placement(to_picture @ p, f, float(s)) for p, f, s in zip(poses, faces, scores, strict=True)]
 
     def _is_plausible(self, poses: Floats, level: "_Level") -> NDArray[np.bool_]:
@@ -91,7 +97,8 @@ class Search:
 class _Level:
     """The faces at one size, with what it takes to pull a guess into register with them."""
 
-    def __init__(self, pictures: list[NDArray[Any]]) -> None:
+    def __init__(self, pictures: list[NDArray[Any]], grain: float) -> None:
+        self._grain = grain
         height, width = pictures[0].shape
         self.size = width, height
         card = np.array(self.size) / (1 + 2 * _MARGIN)
@@ -104,9 +111,10 @@ class _Level:
         inside &= (rows + columns) % 2 == 0 if halvings < 2 else True
         u, v = u[inside], v[inside]
         self._points = np.array([u, v, np.ones_like(u)], np.float32)
-        self.contrast = float(np.mean([detail(picture).ravel()[inside].std() for picture in pictures]))
-        self.textures = [texture(picture, self.contrast) for picture in pictures]
-        self.patterns = unit_rows(np.array([picture.ravel()[inside] for picture in self.textures]))
+        self._contrast = float(np.mean([detail(picture, grain).ravel()[inside].std() for picture in pictures]))
+        self.textures = [self.texture(picture) for picture in pictures]
+        self._weights = _inner_weight(np.column_stack([u, v]))
+        self.patterns = unit_rows(np.array([picture.ravel()[inside] * self._weights for picture in self.textures]))
         # At the middle size a slant is too weak a signal to follow.
         stiffness = np.diag([1e-3] * 2 + [0.02] * 4 + [0.05 if halvings == 0 else 1e3] * 2)
         solvers = []
@@ -114,19 +122,22 @@ class _Level:
             dv, du = (slope.ravel()[inside] for slope in np.gradient(picture, 1 / card[1], 1 / card[0]))
             outward = -(du * u + dv * v)
             slopes = np.array([du, dv, du * u, du * v, dv * u, dv * v, outward * u, outward * v])
-            slopes /= np.linalg.norm(picture.ravel()[inside]) + 1e-6
+            slopes *= self._weights / (np.linalg.norm(picture.ravel()[inside] * self._weights) + 1e-6)
             curvature = slopes @ slopes.T
             solvers.append(np.linalg.solve(curvature + stiffness * (curvature[0, 0] + 1) / 100, slopes))
         self._solvers = np.array(solvers, np.float32)
 
-    def register(self, pattern: Floats, poses: Floats, faces: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    def texture(self, grey: NDArray[Any]) -> Floats:
+        return texture(grey, self._contrast, self._grain)
+
+    def register(self, grey: NDArray[Any], poses: Floats, faces: NDArray[np.intp]) -> tuple[Floats, Floats]:
         """Refined poses, and how well each then correlates."""
-        poses, scores = poses.copy(), np.zeros(len(poses))
+        pattern, poses, scores = self.texture(grey), poses.copy(), np.zeros(len(poses))
         moving = np.arange(len(poses))
         for step in range(12):
             seen = poses[moving].astype(np.float32) @ self._points
             depth = np.maximum(seen[:, 2], np.float32(0.05))
-            found = unit_rows(cast(Floats, cv2.remap(pattern, seen[:, 0] / depth, seen[:, 1] / depth, 1)))
+            found = unit_rows(cv2.remap(pattern, seen[:, 0] / depth, seen[:, 1] / depth, 1) * self._weights)
             wanted = self.patterns[faces[moving]]
             scores[moving] = match = np.einsum("np,np->n", found, wanted)
             errors = found / np.maximum(match, np.float32(0.5))[:, None] - wanted
@@ -153,31 +164,37 @@ class _Thumbnails:
         turns = [np.array([[np.cos(a), -np.sin(a), 0], [np.sin(a), np.cos(a), 0], [0, 0, 1]]) for a in _ANGLES]
         self._poses = np.array([[turn @ scaling(s * width, s * width * tallness) for turn in turns] for s in _SIZES])
         on_card = np.array([project(np.linalg.inv(pose), self._offsets) for pose in self._poses.reshape(-1, 3, 3)])
-        covered = abs(on_card).max(axis=-1) < 0.5
+        covered = _inner_weight(on_card)
         places = project(level.pose, on_card).astype(np.float32)
         thumbnails = [cv2.remap(level.textures[face], places[..., 0], places[..., 1], 1) * covered for face in faces]
-        self._rows = unit_rows(np.concatenate(thumbnails))
-        self._covered = float(covered.sum(axis=1).mean())
-        self._least_energy = 0.3 * min(float(np.square(thumb).sum(axis=1).mean()) for thumb in thumbnails)
+        self._rows = np.concatenate([unit_rows(thumbnail) * covered for thumbnail in thumbnails])
+        self._covered = float(np.square(covered).sum(axis=1).mean())
+        self._least_energy = 0.25 * min(float(np.square(thumb).sum(axis=1).mean()) for thumb in thumbnails)
 
     def guess(self, pattern: Floats) -> tuple[Floats, NDArray[np.intp], NDArray[np.intp]]:
         """Poses, their faces, and a number shared by guesses at the same place."""
         radius, side = self._radius, self._card_px | 1
-        energy = self._covered * cv2.blur(pattern * pattern, (side + 2, side + 2))
+        energy = self._covered * cv2.blur(pattern * pattern, (side, side))
         busy = np.flatnonzero(energy > self._least_energy)
-        busy = busy[np.argsort(-energy.ravel()[busy])[:_MOST_POSITIONS]]
         rows, columns = np.unravel_index(busy, pattern.shape)
         padded = np.pad(pattern, radius)
         steps = (self._offsets + radius) @ (1, padded.shape[1])
-        patches = padded.ravel().take((rows * padded.shape[1] + columns)[:, None] + steps)
-        scores = patches @ self._rows.T
+        starts = rows * padded.shape[1] + columns
+
+        def patches(which: slice | NDArray[np.intp]) -> Floats:
+            return cast(Floats, padded.ravel().take(starts[which, None] + steps))
+
         best = np.zeros_like(pattern)
-        best[rows, columns] = scores.max(axis=1, initial=0) / np.sqrt(energy[rows, columns])
+        # In batches, which keeps a patterned tablecloth from filling the memory.
+        for start in range(0, len(busy), _BATCH):
+            batch = slice(start, start + _BATCH)
+            best.ravel()[busy[batch]] = (self._rows @ patches(batch).T).max(axis=0)
+        best /= np.sqrt(np.maximum(energy, 1e-6))
         is_peak = (best == cv2.dilate(best, np.ones((5, 5), np.uint8))) & (best > _LEAST_SCORES[0])
         peaks = np.flatnonzero(is_peak[rows, columns])
         peaks = peaks[np.argsort(-best[rows[peaks], columns[peaks]])[:_MOST_PLACES]]
 
-        by_size = scores[peaks].reshape(len(peaks), len(self._faces), len(_SIZES), len(_ANGLES))
+        by_size = (patches(peaks) @ self._rows.T).reshape(len(peaks), len(self._faces), len(_SIZES), len(_ANGLES))
         by_angle = by_size.max(axis=2)
         by_angle *= (by_angle >= np.roll(by_angle, 1, axis=2)) & (by_angle >= np.roll(by_angle, -1, axis=2))
         ranked = np.argsort(-by_angle.reshape(len(peaks), len(self._faces) * len(_ANGLES)), axis=1)
@@ -194,6 +211,11 @@ def _on_table(face: NDArray[np.uint8], table_grey: float, tallness: float) -> ND
     card = cv2.resize(face, (width, height), interpolation=cv2.INTER_AREA)
     margins = [(round(_MARGIN * side),) * 2 for side in (height, width)]
     return cast(NDArray[np.uint8], np.pad(card, margins, constant_values=round(table_grey)))
+
+
+def _inner_weight(on_card: Floats) -> Floats:
+    """A card's rim says least: it looks the same on every card and either way up, and changes with what lies beside."""
+    return np.interp(abs(on_card).max(axis=-1), (0.3, 0.46, 0.5), (1, 0.3, 0)).astype(np.float32)
 
 
 def _halve(picture: NDArray[Any]) -> NDArray[Any]:

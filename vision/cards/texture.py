@@ -11,20 +11,20 @@ from vision.cards.quads import Floats
 _FAINTEST = 1.0
 
 
-def detail(grey: NDArray[Any]) -> Floats:
-    """The band between pixel noise and shading."""
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.7)
-    return cast(Floats, smooth - cv2.GaussianBlur(smooth, (9, 9), 2.2))
+def detail(grey: NDArray[Any], grain: float = 1.0) -> Floats:
+    """The band between pixel noise and shading. A smaller `grain` keeps only finer detail."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.2 + 0.5 * grain)
+    return cast(Floats, smooth - cv2.GaussianBlur(smooth, (9, 9), 2.2 * grain))
 
 
-def texture(grey: NDArray[Any], contrast: float) -> Floats:
+def texture(grey: NDArray[Any], contrast: float, grain: float = 1.0) -> Floats:
     """Detail at an even strength, so that glare or one bold intruder weighs little.
 
     `contrast` is the strength of a card's own detail. What is much fainter, such as wood grain, stays faint.
     """
-    band = detail(grey)
-    floor = max(_FAINTEST, 0.3 * contrast)
-    return cast(Floats, band / cv2.sqrt(cv2.GaussianBlur(band * band, (9, 9), 2.5) + floor**2))
+    band = detail(grey, grain)
+    floor = max(_FAINTEST * grain, 0.25 * contrast)
+    return cast(Floats, band / cv2.sqrt(cv2.GaussianBlur(band * band, (9, 9), 1 + 1.5 * grain) + floor**2))
 
 
 def unit_rows(rows: Floats) -> Floats:

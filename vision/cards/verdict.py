@@ -19,7 +19,7 @@ FACE_WIDTH = 64
 CELL = 8
 
 _SURE_SHARE_SEEN = 0.5
-_SURE_NUMBER = 0.3
+_SURE_NUMBER = 0.4
 _SURE_COLOUR = 0.4
 _FIT_EVERY = 5
 _GLARE_UNIT = 100
@@ -43,7 +43,7 @@ class Verdict:
     @property
     def is_a_card(self) -> bool:
         """A field card may share the role cards' frame and lettering, but never what sets one apart."""
-        return self.share_seen > 0.8 or (self.share_seen > 0.35 and self.number_lead > 0.15)
+        return self.share_seen > 0.8 or (self.share_seen > 0.35 and self.number_lead > 0.25)
 
     @property
     def number_sure(self) -> bool:
@@ -74,10 +74,6 @@ class Judge:
         v, u = np.meshgrid(np.linspace(-1, 1, height), np.linspace(-1, 1, width), indexing="ij")
         self._shading = np.array([np.ones_like(u), u, v, u * u, u * v, v * v], np.float32).reshape(6, -1)
 
-    def likeness(self, picture: Image) -> Floats:
-        """Correlation with each face."""
-        return self._directions @ unit_rows(self._pattern(picture).ravel())
-
     def weigh(self, picture: Image) -> Verdict:
         pattern = self._pattern(picture)
         likeness = self._directions @ unit_rows(pattern.ravel())
@@ -99,7 +95,7 @@ class Judge:
     def tells_apart(self, first: Image, second: Image) -> bool:
         """Whether the two differ in pattern by more than two photos of one card would."""
         difference = _cells((self._pattern(first) - self._pattern(second)) ** 2)
-        return bool(difference.max() > 0.5)
+        return bool(difference.max() > 0.2)
 
     def _pattern(self, picture: Image) -> Floats:
         pattern = texture(cv2.GaussianBlur(_grey(picture), (0, 0), 0.7), self._contrast)
