@@ -17,4 +17,7 @@ def rules(game: str) -> str:
         abort(404)
     snapshot = services().table.snapshot()
     in_force = snapshot.state.setup.options if snapshot and snapshot.game == game else None
-    return render_template(f"{game}/rules.html", game=GAMES[game], screens=screens_for(game), in_force=in_force)
+    screens = screens_for(game)
+    return render_template(
+        f"{game}/rules.html", game=GAMES[game], screens=screens, in_force=in_force, **screens.rules_view()
+    )

@@ -44,7 +44,7 @@ class NewGame:
 
 @dataclass(frozen=True)
 class GameScreens:
-    """`view` and `setup_view` give the variables of the board and of the set-up form.
+    """`view`, `setup_view` and `rules_view` give the variables of the board, the set-up form and the rules page.
 
     `read_setup` adds the form's own fields to the game that is about to start, or raises FormError.
     `stylesheets` and `scripts` are paths under static/, loaded with the board.
@@ -58,6 +58,7 @@ class GameScreens:
     view: Callable[[Snapshot], Mapping[str, Any]]
     setup_view: Callable[[], Mapping[str, Any]] = field(default=dict)
     read_setup: Callable[[Mapping[str, str], NewGame], NewGame] = field(default=lambda form, game: game)
+    rules_view: Callable[[], Mapping[str, Any]] = field(default=dict)
     stylesheets: tuple[str, ...] = ()
     scripts: tuple[str, ...] = ()
 

@@ -86,8 +86,9 @@ def voice() -> ResponseReturnValue:
         ):
             if speaker().claim(device, claim):
                 services().table.touch()
-            return {"speaker": speaker().device}
-    abort(400)
+        case _:
+            abort(400)
+    return {"speaker": speaker().device}
 
 
 def render_board() -> str:

@@ -11,11 +11,11 @@ const board = () => document.getElementById("board");
 const device = recall("device") ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
 let announced = new Set();
 
-const speaksHere = () => !isMuted() && board().dataset.speaker === device;
+export const speaksHere = () => !isMuted() && board().dataset.speaker === device;
 const cueOf = (element) => element.dataset.say ?? `sound:${element.dataset.cue}`;
 const cues = () => [...board().querySelectorAll("[data-say], [data-sound]")];
 
-function spokenText(element) {
+export function spokenText(element) {
   const copy = element.cloneNode(true);
   for (const unspoken of copy.querySelectorAll("rt, button, [aria-hidden]")) unspoken.remove();
   return copy.textContent.replace(/\s+/g, " ").trim();

@@ -1,6 +1,6 @@
 // Puts kana readings over the kanji on the page, now and as it changes. Names are left as they were typed.
 
-const KANJI = /[一-鿿々]/;
+const KANJI = /[一-鿿々]|USI/;
 const LONGEST_WORD = 8;
 const SKIPPED = "ruby, svg, option, textarea, code, [translate=no], .visually-hidden";
 

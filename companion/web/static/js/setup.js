@@ -31,6 +31,17 @@ function swapWithHolder(select) {
   if (holder) holder.value = lastValues.get(select);
 }
 
+/** A select marked data-follows-colour takes the option that matches its player's colour, if it has one. */
+function followColours(selects) {
+  for (const select of selects) {
+    const match = select.querySelector(`[data-matches="${select.closest("[data-seat]").dataset.colour}"]`);
+    if (!match || select.matches(":disabled")) continue;
+    select.value = match.value;
+    swapWithHolder(select);
+    refresh();
+  }
+}
+
 function seatRegular({ regular, colour }) {
   const seat = seats.find((candidate) => !nameField(candidate).value.trim()) ?? seats.at(-1);
   nameField(seat).value = regular;
@@ -46,6 +57,9 @@ function seatRegular({ regular, colour }) {
 form.addEventListener("change", (event) => {
   if (event.target.dataset.unique) swapWithHolder(event.target);
   refresh();
+  if (event.target === form || /^(colour-|players)/.test(event.target.name)) {
+    followColours(form.querySelectorAll("[data-follows-colour]"));
+  }
 });
 
 form.addEventListener("click", (event) => {
@@ -64,3 +78,4 @@ form.addEventListener("keydown", (event) => {
 
 window.addEventListener("pageshow", refresh);
 refresh();
+followColours(form.querySelectorAll("[data-follows-colour=now]"));

@@ -28,8 +28,9 @@ export const hasVoice = () => Boolean(chooseVoice());
 /** Resolves when the text has been said, or at once where it cannot be. */
 export function say(text) {
   if (!synthesis || isMuted()) return Promise.resolve();
-  // Some voices read angle brackets as SSML, and names are text.
-  const utterance = new SpeechSynthesisUtterance(text.replace(/[<>]/g, " "));
+  // Some voices read angle brackets as SSML, and names are text. Any voice would spell out the rulebook's USI.
+  const plain = text.replace(/[<>]/g, " ");
+  const utterance = new SpeechSynthesisUtterance(language === "ja" ? plain.replaceAll("USI", "ウシ") : plain);
   const voice = chooseVoice();
   // Safari may ignore `lang` alone.
   if (voice) utterance.voice = voice;

@@ -1,0 +1,70 @@
+"""The variables of ushikoro/board.html."""
+
+from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any, cast
+
+from companion.games.protocol import Transfer
+from companion.games.put_back import PutBack, put_back
+from companion.games.ushikoro import COW_VALUE, TURNS, UshikoroState
+from companion.match import Snapshot
+from companion.referee.verdicts import Question
+from companion.web.boards.ushikoro import rulebook
+from companion.web.boards.ushikoro.checklist import Item, checklist
+from companion.web.context import services
+
+
+def dashboard(snapshot: Snapshot) -> dict[str, Any]:
+    state = cast(UshikoroState, snapshot.state)
+    camera = services().camera.status()
+    change = _change_at_table(snapshot)
+    rolls = snapshot.rolls
+
+    def why(*rules: str, house_rules: Iterable[str] = ()) -> rulebook.Why:
+        return rulebook.why(rules, house_rules, state.setup.options)
+
+    def why_item(item: Item) -> rulebook.Why:
+        rules = [rule for event in item.events for rule in rulebook.rules_behind(event)]
+        return why(*rules, house_rules=[event.house_rule for event in item.events if event.house_rule])
+
+    return {
+        "book": rulebook,
+        "TURNS": TURNS,
+        "COW_VALUE": COW_VALUE,
+        "why": why,
+        "why_item": why_item,
+        "items": [] if snapshot.change == "undo" else checklist(snapshot),
+        "put_back": change,
+        "travels": [astuple(transfer) for transfer in _travels(snapshot, change)],
+        "taught_rules": _rules_met_before(snapshot) if snapshot.setup.get("teach") else None,
+        "roll": rolls[-1] if rolls else None,
+        "roll_is_last": bool(rolls) and rolls[-1].step is snapshot.last_step,
+        "camera": camera,
+        "question": _open_question(camera.question, state),
+    }
+
+
+def _change_at_table(snapshot: Snapshot) -> PutBack | None:
+    """What the players must move because the record was changed under them."""
+    if snapshot.change not in ("undo", "rewrite") or snapshot.before is None:
+        return None
+    return put_back(cast(UshikoroState, snapshot.before), cast(UshikoroState, snapshot.state))
+
+
+def _travels(snapshot: Snapshot, change: PutBack | None) -> Iterable[Transfer]:
+    if change:
+        return change.transfers
+    return [transfer for event in snapshot.last_step.events for transfer in event.transfers]
+
+
+def _rules_met_before(snapshot: Snapshot) -> set[str]:
+    """A first game explains each rule the first time that it applies."""
+    earlier = (snapshot.opening, *snapshot.steps)[:-1]
+    return {event.rule for step in earlier for event in step.events}
+
+
+def _open_question(question: Question | None, state: UshikoroState) -> Question | None:
+    """The camera hears of a move a moment after the pages do, and its old question must not show meanwhile."""
+    if question is None or state.awaiting is None:
+        return None
+    return question if {"roll": "roll", "cards": "reveal"}[question.kind] == state.awaiting.kind else None

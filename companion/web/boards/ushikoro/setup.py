@@ -1,0 +1,65 @@
+"""What Ushikoro adds to the new-game form: who holds which of the taught card sets."""
+
+import colorsys
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from flask_babel import gettext
+
+from companion.web.boards import FormError, NewGame
+from companion.web.context import services
+from companion.web.play.new_game import read_number
+from vision.images import encode_jpeg
+
+_HUES = {"red": 0, "orange": 28, "yellow": 52, "green": 120, "teal": 180, "blue": 218, "purple": 275, "pink": 325}
+_GREY_BELOW = 0.15
+
+
+@dataclass(frozen=True)
+class _CardSet:
+    """`colour` is the nearest player colour, or "" for black, white and grey cards."""
+
+    number: int
+    colour: str
+    picture: str
+
+
+def setup_view() -> dict[str, Any]:
+    profile = services().profiles.active
+    if profile is None or profile.deck is None:
+        return {"card_sets": []}
+    deck = profile.deck
+    return {
+        "card_sets": [
+            _CardSet(
+                number,
+                nearest_colour(deck.colour(number)),
+                "data:image/jpeg;base64," + b64encode(encode_jpeg(deck.picture(number, 1))).decode(),
+            )
+            for number in deck.sets
+        ]
+    }
+
+
+def read_setup(form: Mapping[str, str], game: NewGame) -> NewGame:
+    profile = services().profiles.active
+    taught = profile.card_sets if profile else ()
+    chosen = [read_number(form.get(f"set-{number}", "")) for number in range(len(game.seats))]
+    seats = tuple(
+        replace(seat, card_set=card_set if card_set in taught else None)
+        for seat, card_set in zip(game.seats, chosen, strict=True)
+    )
+    held = [seat.card_set for seat in seats if seat.card_set is not None]
+    if len(set(held)) < len(held):
+        raise FormError(gettext("Give each player a different card set."))
+    open_hands = {"open_hands": True} if form.get("open-hands") else {}
+    return replace(game, seats=seats, setup={**game.setup, **open_hands})
+
+
+def nearest_colour(hex_colour: str) -> str:
+    hue, saturation, _ = colorsys.rgb_to_hsv(*(channel / 255 for channel in bytes.fromhex(hex_colour[1:])))
+    if saturation < _GREY_BELOW:
+        return ""
+    return min(_HUES, key=lambda name: abs((_HUES[name] - hue * 360 + 180) % 360 - 180))

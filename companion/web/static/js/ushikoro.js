@@ -1,0 +1,51 @@
+// Ushikoro's board: entering the revealed cards, the travelling pieces and the first-game walkthrough.
+
+import { sendMove } from "./api.js";
+import { fitText } from "./fit.js";
+import { travel } from "./travel.js";
+import { startWalkthrough } from "./walkthrough.js";
+
+const tapped = new Map();
+let entering = false;
+
+const hands = () => [...document.querySelectorAll(".hand")];
+const cardOf = (hand) => tapped.get(hand.dataset.seat) ?? hand.dataset.seen;
+
+function showPicks() {
+  const players = document.getElementById("players");
+  document.getElementById("pasture").classList.toggle("picking", entering || players.dataset.hands === "open");
+  for (const hand of hands()) {
+    for (const button of hand.children) button.setAttribute("aria-pressed", button.dataset.card === cardOf(hand));
+  }
+  fitText();
+}
+
+function pick(button) {
+  tapped.set(button.parentElement.dataset.seat, button.dataset.card);
+  entering = true;
+  showPicks();
+  const cards = hands().map(cardOf);
+  if (cards.every(Boolean)) sendMove({ type: "reveal", cards: cards.map(Number) });
+}
+
+document.addEventListener("click", (event) => {
+  const card = event.target.closest("[data-card]");
+  if (card) pick(card);
+  if (event.target.closest("#enter-cards")) {
+    entering = true;
+    showPicks();
+    document.querySelector("[data-card]").focus();
+  }
+});
+
+document.addEventListener("board", ({ detail }) => {
+  if (detail.changed) {
+    tapped.clear();
+    entering = false;
+  }
+  showPicks();
+  if (detail.changed) travel(JSON.parse(document.getElementById("pasture").dataset.travels));
+});
+
+showPicks();
+startWalkthrough();
