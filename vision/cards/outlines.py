@@ -17,7 +17,7 @@ _WORKING_SIDE = 960
 _SHORTEST_SIDE = 20
 _MOST_BLOBS = 400
 _MOST_IN_A_BLOB = 6
-_LEAST_EDGE = 0.5
+_LEAST_EDGE, _CLEAR_EDGE = 0.5, 0.78
 _LEAST_PRINT = 2.5
 _SAMPLES_A_SIDE = 24
 _SNAP_OFFSETS = np.arange(-2, 2.1, 0.5)
@@ -50,6 +50,18 @@ def find_outlines(image: Image, empty: Image | None = None) -> list[Outline]:
             kept.append(index)
     enlarge = resizing(small.shape, image.shape)
     return [Outline(project(enlarge, quads[index]), float(edges[index]), guesses[index][1]) for index in kept]
+
+
+def find_loose_cards(image: Image) -> list[Floats]:
+    """The outer quads of whatever clearly is a card, taught or not, from left to right."""
+    small = shrink(image, 640)
+    clear = [outline.quad for outline in find_outlines(small) if outline.edge > _CLEAR_EDGE and not outline.split]
+    cards: list[Floats] = []
+    for quad in sorted(clear, key=lambda quad: -area(quad)):
+        is_inside = any(abs(project(np.linalg.inv(pose_of(card)), quad.mean(axis=0))).max() < 0.5 for card in cards)
+        if not is_inside and area(quad) < 0.15 * small.shape[0] * small.shape[1]:
+            cards.append(quad)
+    return [project(resizing(small.shape, image.shape), quad) for quad in sorted(cards, key=lambda q: q[:, 0].mean())]
 
 
 def _lab(image: Image) -> Floats:
