@@ -1,8 +1,9 @@
 """One sitting of a game, as the table, the store and the pages share it. Nothing here changes once made."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import cycle
 from typing import Any, Literal, TypeAlias
 
 from companion.games.protocol import Event, Move, State
@@ -12,6 +13,8 @@ from vision.sighting import Cow
 
 MadeBy: TypeAlias = Literal["tap", "camera"]
 Change: TypeAlias = Literal["start", "resume", "move", "rewrite", "undo", "redo"]
+
+COLOURS = ("red", "blue", "yellow", "green", "purple", "orange", "pink", "teal")
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,8 @@ class Snapshot:
     redo: tuple[Step, ...] = ()
     revision: int = 0
     change: Change = "resume"
+    before: State | None = None
+    """The state that the latest `change` replaced, if it was in this game."""
 
     @property
     def last_step(self) -> Step:
@@ -106,6 +111,12 @@ class Snapshot:
             for event in step.events
             if event.kind == "roll" and event.seat is not None
         )
+
+
+def with_colours(seats: Sequence[Seat]) -> tuple[Seat, ...]:
+    """Give each seat that has none of our colours one that is free."""
+    free = cycle([colour for colour in COLOURS if all(seat.colour != colour for seat in seats)] or COLOURS)
+    return tuple(seat if seat.colour in COLOURS else replace(seat, colour=next(free)) for seat in seats)
 
 
 def opening_step(game: str, players: int, first: int, options: Mapping[str, object] | None) -> Step:

@@ -12,6 +12,9 @@ from companion.server import Listener
 from companion.store import Store
 from companion.table import Table
 
+SOURCE_SETTING = "camera.source"
+"""The setting that holds the camera chosen in the wizard."""
+
 _log = logging.getLogger(__name__)
 
 

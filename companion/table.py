@@ -9,7 +9,7 @@ from typing import Any
 
 from companion.games.errors import N_, GameError
 from companion.games.protocol import Move
-from companion.match import Change, Evidence, MadeBy, Seat, Snapshot, Step, next_step, opening_step
+from companion.match import Change, Evidence, MadeBy, Seat, Snapshot, Step, next_step, opening_step, with_colours
 from companion.records import MAX_MOVES, clean_name
 from companion.store import Store
 from companion.store.errors import StoreError
@@ -59,7 +59,7 @@ class Table:
     ) -> Snapshot:
         """Begin a game. The one on the table goes to the history, finished or not."""
         opening = opening_step(game, len(seats), first, options)
-        seats = tuple(replace(seat, name=clean_name(seat.name)) for seat in seats)
+        seats = with_colours([replace(seat, name=clean_name(seat.name)) for seat in seats])
         if len({seat.name for seat in seats}) < len(seats):
             raise TableError("same_name", N_("two players have the same name"))
         fresh = Snapshot(0, game, seats, dict(setup or {}), datetime.now(UTC).replace(microsecond=0), opening)
@@ -176,8 +176,9 @@ class Table:
 
     def _commit(self, change: Change, write: Callable[[], Snapshot]) -> Snapshot:
         with self._lock:
+            before = self._snapshot.state if self._snapshot and change not in ("start", "resume") else None
             with self._store.database.transaction():
-                snapshot = replace(write(), revision=self._revision + 1, change=change)
+                snapshot = replace(write(), revision=self._revision + 1, change=change, before=before)
                 self._store_switch(snapshot.game_id)
             self._show(snapshot)
             return snapshot

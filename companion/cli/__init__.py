@@ -52,6 +52,8 @@ def cli() -> None:
 def main() -> None:
     """Run the command line, turning every refusal into one line on standard error."""
     _survive_narrow_encodings()
+    # Read when OpenCV is imported; without it, Windows takes up to 20 seconds to open a webcam.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     try:
         status = cli.main(prog_name="makiba", standalone_mode=False)
     except click.ClickException as error:

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from companion.cli import _serving
+from companion.cli import _options, _serving
 from companion.demo import PLAYERS, RECORDING, load_demo_profile
 from companion.match import Seat
 from vision.sources import parse_source
 
 
 @click.command("demo")
-@_serving.listening_options
-@_serving.data_dir_option("a temporary folder, so that your own history is left alone")
+@_options.listening_options
+@_options.data_dir_option("a temporary folder, so that your own history is left alone")
 def command(host: str, port: int, no_browser: bool, data_dir: Path | None) -> None:
     """Run the companion on a bundled recording of a game, which plays itself to the end."""
     with (

@@ -6,12 +6,10 @@ import click
 
 from calibration.errors import CalibrationError
 from calibration.profile_file import load_profile
-from companion.cli import _serving
-from companion.services import Services
+from companion.cli import _options, _serving
+from companion.services import SOURCE_SETTING, Services
 from companion.store import default_data_dir
 from vision.sources import SourceError, parse_source
-
-SOURCE_SETTING = "camera_source"
 
 
 @click.command("serve")
@@ -21,8 +19,8 @@ SOURCE_SETTING = "camera_source"
     help="A camera's name or number, a stream URL, a video file, or 'none'. Default: the one chosen in the wizard.",
 )
 @click.option("--profile", type=click.Path(path_type=Path), metavar="FILE", help="Default: the one last used.")
-@_serving.listening_options
-@_serving.data_dir_option()
+@_options.listening_options
+@_options.data_dir_option()
 def command(
     source: str | None, profile: Path | None, host: str, port: int, no_browser: bool, data_dir: Path | None
 ) -> None:
@@ -36,7 +34,7 @@ def command(
 def _choose_source(running: Services, given: str | None) -> None:
     """A source named on the command line must exist. A remembered one may be plugged in later."""
     try:
-        text = running.store.settings.get(SOURCE_SETTING) or "none" if given is None else given
+        text = running.store.settings.get(SOURCE_SETTING, "none") if given is None else given
         source = parse_source(text, must_exist=given is not None)
         running.camera.set_source(source)
         if source:

@@ -1,10 +1,14 @@
 """The move log. It is the only stored truth: a game is loaded by replaying it."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import datetime
+from typing import Any
 
 from companion.match import Evidence, Seat, Snapshot, Step, next_step, opening_step
+from companion.records import Record
 from companion.store.database import Database, timestamp
 from companion.store.errors import StoreError
 from companion.store.photos import Photos
@@ -79,10 +83,10 @@ class Games:
 
     def delete(self, game_id: int) -> None:
         with self._database.transaction():
-            seats = self.seats(game_id)
+            names = self._database.rows("SELECT name FROM seats WHERE game_id = ?", game_id)
             self._database.run("DELETE FROM games WHERE id = ?", game_id)
-            for seat in seats:
-                self._players.drop_if_unused(seat.name)
+            for (name,) in names:
+                self._players.drop_if_unused(name)
 
     def delete_all(self) -> None:
         with self._database.transaction():
@@ -98,33 +102,60 @@ class Games:
 
     def load(self, game_id: int, *, with_jpegs: bool = False) -> Snapshot | None:
         """None if there is no such game. Raises StoreError if it does not replay."""
+        with self._reading():
+            header = self._header(game_id)
+            if header is None:
+                return None
+            game, first, options, setup, started, played = header
+            seats = self.seats(game_id)
+            steps = [opening_step(game, len(seats), first, json.loads(options))]
+            for move, by, evidence, photo in self._database.rows(
+                "SELECT move, made_by, evidence, photos.id FROM moves LEFT JOIN photos USING (game_id, number) "
+                "WHERE game_id = ? ORDER BY number",
+                game_id,
+            ):
+                jpeg = self._photos.get(photo) if photo and with_jpegs else None
+                step = next_step(steps[-1].state, json.loads(move), by, _evidence_from(evidence, jpeg or b""))
+                steps.append(replace(step, photo=photo))
+            done, undone = tuple(steps[1 : played + 1]), tuple(steps[played + 1 :])
+            began = datetime.fromisoformat(started)
+            return Snapshot(game_id, game, seats, json.loads(setup), began, steps[0], done, undone)
+
+    def record(self, game_id: int) -> Record | None:
+        """The moves in force, as stored and not replayed, with when they began and the seats' looks as extras."""
+        with self._reading():
+            header = self._header(game_id)
+            if header is None:
+                return None
+            game, first, options, _, started, played = header
+            seats = self.seats(game_id)
+            query = "SELECT move FROM moves WHERE game_id = ? AND number <= ? ORDER BY number"
+            moves = tuple(json.loads(move) for (move,) in self._database.rows(query, game_id, played))
+            looks = [{"colour": seat.colour, "animals": seat.animals, "forgotten": seat.forgotten} for seat in seats]
+            names = tuple(seat.name for seat in seats)
+            return Record(game, names, first, json.loads(options), moves, {"started": started, "seats": looks})
+
+    def records(self) -> Iterator[Record]:
+        """Every game that can be read, oldest first."""
+        for (game_id,) in self._database.rows("SELECT id FROM games ORDER BY started, id"):
+            try:
+                if record := self.record(game_id):
+                    yield record
+            except StoreError as error:
+                if error.code != "damaged_game":
+                    raise
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
         with self._database.unchanging():
             try:
-                return self._replay(game_id, with_jpegs)
+                yield
             except (ValueError, TypeError, KeyError) as error:
                 raise StoreError("damaged_game", self._database.path) from error
 
-    def _replay(self, game_id: int, with_jpegs: bool) -> Snapshot | None:
-        header = self._database.rows(
-            "SELECT game, first, options, setup, started, played FROM games WHERE id = ?", game_id
-        )
-        if not header:
-            return None
-        game, first, options, setup, started, played = header[0]
-        seats = self.seats(game_id)
-        steps = [opening_step(game, len(seats), first, json.loads(options))]
-        for move, by, evidence, photo in self._database.rows(
-            "SELECT move, made_by, evidence, photos.id FROM moves LEFT JOIN photos USING (game_id, number) "
-            "WHERE game_id = ? ORDER BY number",
-            game_id,
-        ):
-            jpeg = self._photos.get(photo) if photo and with_jpegs else None
-            step = next_step(steps[-1].state, json.loads(move), by, _evidence_from(evidence, jpeg or b""))
-            steps.append(replace(step, photo=photo))
-        done, undone = tuple(steps[1 : played + 1]), tuple(steps[played + 1 :])
-        return Snapshot(
-            game_id, game, seats, json.loads(setup), datetime.fromisoformat(started), steps[0], done, undone
-        )
+    def _header(self, game_id: int) -> Any:
+        query = "SELECT game, first, options, setup, started, played FROM games WHERE id = ?"
+        return next(iter(self._database.rows(query, game_id)), None)
 
     def _write_move(self, game_id: int, number: int, step: Step) -> None:
         self._database.run(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from companion.store.database import Database, timestamp
+from companion.store.database import Database
 from companion.store.players import Players
 
 _SUGGESTED_PLAYERS = 12
@@ -88,11 +88,6 @@ class History:
             "ORDER BY started DESC, id DESC",
             *(name, limit),
         )
-
-    def ids(self, started: datetime | None = None) -> list[int]:
-        """Every game, oldest first, or those started at one moment."""
-        where, values = ("WHERE started = ?", [timestamp(started)]) if started else ("", [])
-        return [row[0] for row in self._database.rows(f"SELECT id FROM games {where} ORDER BY started, id", *values)]
 
     def totals(self) -> dict[str, GameTotals]:
         rows = self._database.rows("SELECT game, plays, rolled, stood FROM game_totals ORDER BY plays DESC")

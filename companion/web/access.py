@@ -90,9 +90,9 @@ def _require_pairing() -> ResponseReturnValue | None:
         return redirect(then, 303) if paired() else _try_code(request.args["code"], then)
     if request.endpoint in _OPEN_ENDPOINTS or paired():
         return None
-    if request.method == "GET" and wants_page():
-        return redirect(url_for("access.pair"), 303)
-    abort(401, gettext("This device is not paired. Scan the QR code again."))
+    if request.method != "GET" or not wants_page():
+        abort(401, gettext("This device is not paired. Scan the QR code again."))
+    return redirect(url_for("access.pair"), 303)
 
 
 def _try_code(typed: str, then: str) -> ResponseReturnValue:

@@ -6,14 +6,21 @@ import mimetypes
 import secrets
 
 from flask import Flask
+from werkzeug.routing import IntegerConverter
 
 from companion.services import Services
 from companion.web import access, context, errors, security, shell, stream
 
-_BLUEPRINTS = ("api", "play", "guide", "camera", "wizard", "history", "settings")
+_BLUEPRINTS = ("api", "play", "guide", "roulette", "camera", "wizard", "history", "settings")
 
 # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
+
+class _RowId(IntegerConverter):
+    """A number that SQLite can hold."""
+
+    regex = "[0-9]{1,15}"
 
 
 def create_app(running: Services) -> Flask:
@@ -21,6 +28,7 @@ def create_app(running: Services) -> Flask:
         mimetypes.add_type(mimetype, suffix)
     app = Flask(__package__)
     app.secret_key = secrets.token_bytes(32)  # signs only passing notices, so it need not outlive this run
+    app.url_map.converters["id"] = _RowId
     context.attach(app, running)
     shell.init_app(app)
     errors.init_app(app)

@@ -1,0 +1,46 @@
+"""A game's story in numbers: scores by turn, and luck against how often the cows stand."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from companion.match import Snapshot
+
+NOTICEABLE_LUCK = 0.5
+"""In cows. Less than this rounds to none."""
+
+
+@dataclass(frozen=True)
+class Luck:
+    seat: int
+    rolled: int
+    stood: int
+    expected: float
+
+    @property
+    def surplus(self) -> float:
+        return self.stood - self.expected
+
+
+def scores_by_turn(snapshot: Snapshot) -> list[tuple[int, ...]]:
+    """Everyone's score at the start and after each turn begun."""
+    # A turn's last move runs on into the next turn, so a move belongs to the turn that it was made in.
+    by_turn = {0: snapshot.opening.state.scores}
+    for before, step in pairwise((snapshot.opening, *snapshot.steps)):
+        by_turn[before.state.turn] = step.state.scores
+    return list(by_turn.values())
+
+
+def luck(snapshot: Snapshot, standing_rate: float) -> list[Luck]:
+    """For each seat that rolled, luckiest first."""
+    found = []
+    for seat in range(len(snapshot.seats)):
+        rolls = [roll for roll in snapshot.rolls if roll.seat == seat]
+        if rolled := sum(roll.cows for roll in rolls):
+            found.append(Luck(seat, rolled, sum(roll.standing for roll in rolls), rolled * standing_rate))
+    return sorted(found, key=lambda entry: -entry.surplus)
+
+
+def luckiest(everyone: list[Luck]) -> list[Luck]:
+    """Nobody, if nobody did noticeably better than the rate; several, if they tie."""
+    best = max((round(entry.surplus, 1) for entry in everyone), default=0)
+    return [entry for entry in everyone if round(entry.surplus, 1) == best >= NOTICEABLE_LUCK]

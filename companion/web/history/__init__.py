@@ -1,0 +1,117 @@
+"""Past games, players and records."""
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+
+from companion.games.registry import GAMES
+from companion.history import figures
+from companion.match import Snapshot
+from companion.store.history import GameTotals
+from companion.web.access import host_only
+from companion.web.context import services
+from companion.web.history import chart, files, players, wording
+
+__all__: list[str] = []
+
+blueprint = Blueprint("history", __name__, url_prefix="/history")
+blueprint.register_blueprint(files.blueprint)
+blueprint.register_blueprint(players.blueprint)
+blueprint.add_app_template_global(wording.title, "game_title")
+blueprint.add_app_template_global(wording.when)
+blueprint.add_app_template_global(wording.shown_name)
+
+_GAMES_A_PAGE = 15
+_LEADERS = 8
+
+
+@blueprint.get("/")
+def index() -> str:
+    history = services().store.history
+    before = wording.count_in(request.args.get("before"))
+    games = history.games(_GAMES_A_PAGE + 1, before)
+    summaries = [
+        {
+            "totals": totals,
+            "leaders": history.leaders(name, _LEADERS),
+            "best_score": history.best(name, "score"),
+            "best_roll": history.best(name, "best_roll"),
+        }
+        for name, totals in history.totals().items()
+        if name in GAMES and not before
+    ]
+    return render_template(
+        "history/index.html",
+        summaries=summaries,
+        games=games[:_GAMES_A_PAGE],
+        older=games[_GAMES_A_PAGE - 1].id if len(games) > _GAMES_A_PAGE else None,
+        paging=bool(before),
+    )
+
+
+@blueprint.get("/games/<id:game_id>")
+def game(game_id: int) -> str:
+    on_table = _on_table(game_id)
+    snapshot = on_table or services().store.games.load(game_id) or abort(404)
+    scores = figures.scores_by_turn(snapshot)
+    cows = _all_rolls(snapshot)
+    luck = figures.luck(snapshot, cows.stood / cows.rolled) if cows.rolled else []
+    return render_template(
+        "history/game.html",
+        snapshot=snapshot,
+        on_table=bool(on_table),
+        scores=scores,
+        chart=chart.lay_out(scores),
+        cows=cows,
+        luck=luck,
+        luckiest=figures.luckiest(luck),
+    )
+
+
+@blueprint.get("/photos/<id:photo_id>.jpg")
+def photo(photo_id: int) -> Response:
+    jpeg = _photo_on_table(photo_id) or services().store.photos.get(photo_id) or abort(404)
+    return Response(jpeg, mimetype="image/jpeg")
+
+
+@blueprint.post("/games/<id:game_id>/resume")
+def resume(game_id: int) -> ResponseReturnValue:
+    services().table.resume(game_id)
+    return redirect(url_for("play.board"), 303)
+
+
+@blueprint.post("/games/<id:game_id>/delete")
+@host_only
+def delete(game_id: int) -> ResponseReturnValue:
+    services().table.amend(lambda: services().store.games.delete(game_id))
+    flash(gettext("The game was deleted."))
+    return redirect(url_for(".index"), 303)
+
+
+@blueprint.post("/delete")
+@host_only
+def delete_all() -> ResponseReturnValue:
+    services().table.amend(services().store.games.delete_all)
+    flash(gettext("Every game, photo and name was deleted."))
+    return redirect(url_for(".index"), 303)
+
+
+def _on_table(game_id: int) -> Snapshot | None:
+    """In a café, the table has a finished game's names and photos until it is cleared, and the disk does not."""
+    snapshot = services().table.snapshot()
+    return snapshot if snapshot and snapshot.game_id == game_id else None
+
+
+def _photo_on_table(photo_id: int) -> bytes | None:
+    snapshot = services().table.snapshot()
+    steps = snapshot.steps if snapshot else ()
+    return next((step.evidence.jpeg for step in steps if step.photo == photo_id and step.evidence), None)
+
+
+def _all_rolls(snapshot: Snapshot) -> GameTotals:
+    """Over every finished game of this kind, and this one."""
+    totals = services().store.history.totals().get(snapshot.game, GameTotals(snapshot.game, 0, 0, 0))
+    if snapshot.state.finished:
+        return totals
+    rolled, stood = sum(roll.cows for roll in snapshot.rolls), sum(roll.standing for roll in snapshot.rolls)
+    return GameTotals(snapshot.game, totals.plays + 1, totals.rolled + rolled, totals.stood + stood)

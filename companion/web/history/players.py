@@ -1,0 +1,51 @@
+"""The players' pages: who is a regular, and each one's figures."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_babel import gettext
+
+from companion.web.access import host_only
+from companion.web.context import services
+from companion.web.history.wording import count_in
+
+blueprint = Blueprint("players", __name__, url_prefix="/players")
+
+_PLAYERS_A_PAGE = 40
+_RECENT_GAMES = 10
+
+
+@blueprint.get("/")
+def index() -> str:
+    start = count_in(request.args.get("from"))
+    known = services().store.players.known(_PLAYERS_A_PAGE + 1, start)
+    more = start + _PLAYERS_A_PAGE if len(known) > _PLAYERS_A_PAGE else None
+    return render_template("history/players.html", players=known[:_PLAYERS_A_PAGE], more=more)
+
+
+@blueprint.get("/one")
+def one() -> str:
+    """The name is a query, since a path cannot hold every name ("..", "a/b")."""
+    store = services().store
+    player = store.players.find(request.args["name"]) or abort(404)
+    return render_template(
+        "history/player.html",
+        player=player,
+        standings=store.history.standings_of(player.name),
+        games=store.history.games_of(player.name, _RECENT_GAMES),
+    )
+
+
+@blueprint.post("/regular")
+@host_only
+def regular() -> ResponseReturnValue:
+    services().store.players.set_regular(request.form["name"], request.form["regular"] == "on")
+    return redirect(url_for(".index"), 303)
+
+
+@blueprint.post("/forget")
+@host_only
+def forget() -> ResponseReturnValue:
+    name = request.form["name"]
+    services().table.amend(lambda: services().store.players.forget(name))
+    flash(gettext("The name was forgotten. Its games now show a guest."))
+    return redirect(url_for(".index"), 303)

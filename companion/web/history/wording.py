@@ -1,0 +1,30 @@
+"""Stored values as this device reads them."""
+
+import re
+from datetime import datetime
+
+from babel.dates import format_date
+from flask_babel import gettext
+
+from companion.games.registry import GAMES
+from companion.web.boards import screens_for
+from companion.web.i18n import language
+
+
+def title(game: str) -> str:
+    return str(screens_for(game).title) if game in GAMES else game
+
+
+def when(moment: datetime) -> str:
+    """In the host machine's time zone, which is the table's."""
+    local = moment.astimezone()
+    return f"{format_date(local.date(), 'long', locale=language())} {local:%H:%M}"
+
+
+def shown_name(name: str, forgotten: bool, seat: int) -> str:
+    return str(gettext("Guest %(number)s", number=seat + 1)) if forgotten else name
+
+
+def count_in(text: str | None) -> int:
+    """A page's position in a long list; 0, its start, unless `text` is a number."""
+    return int(text) if text and re.fullmatch("[0-9]{1,15}", text) else 0
