@@ -46,6 +46,10 @@ class Feed:
         self._readers: list[threading.Thread] = []
         self._start_reader()
 
+    @property
+    def started(self) -> bool:
+        return self._newest is not None
+
     def newest(self) -> Frame | None:
         """The newest frame, if it is live."""
         newest = self._newest

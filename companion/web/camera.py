@@ -1,0 +1,119 @@
+"""The camera's picture, and the answers to its questions and notices."""
+
+import io
+from typing import Literal
+
+import cv2
+import numpy as np
+from flask import Blueprint, Response, abort, request, send_file
+from flask_babel import gettext
+from pydantic import BaseModel, StrictInt
+
+from companion.camera.report import misread_report
+from companion.referee.verdicts import RollQuestion
+from companion.web.api import read_json
+from companion.web.context import services
+from vision.images import encode_jpeg, shrink
+
+blueprint = Blueprint("camera", __name__, url_prefix="/camera")
+
+_PREVIEW_SIDES = (80, 640, 1920)
+"""Smallest, usual, largest."""
+
+
+class _Tap(BaseModel):
+    revision: StrictInt
+
+
+class _Flip(_Tap):
+    cow: StrictInt
+    question: StrictInt | None = None
+
+
+class _Answer(_Tap):
+    question: StrictInt
+    standing: StrictInt | None = None
+
+
+class _Settlement(_Tap):
+    notice: str
+    right: Literal["table", "score"]
+
+
+@blueprint.get("/preview.jpg")
+def preview() -> Response:
+    """204 rather than an old frame."""
+    camera = services().camera
+    if (picture := camera.picture()) is None:
+        return _uncached(Response(status=204))
+    smallest, usual, largest = _PREVIEW_SIDES
+    picture = shrink(picture, min(largest, max(smallest, request.args.get("width", usual, type=int))))
+    if request.args.get("zones"):
+        picture = picture.copy()
+        for name, polygon in camera.zones_in((picture.shape[1], picture.shape[0])).items():
+            outline, width = [np.round(polygon).astype(np.int32)], 2 if name == "roll" else 1
+            cv2.polylines(picture, outline, True, (30, 30, 30), width + 2, cv2.LINE_AA)
+            cv2.polylines(picture, outline, True, (255, 255, 255), width, cv2.LINE_AA)
+    return _uncached(Response(encode_jpeg(picture, 80), mimetype="image/jpeg"))
+
+
+@blueprint.get("/questions/<int:question>.jpg")
+def question_photo(question: int) -> Response:
+    asked = services().camera.status().question
+    if not isinstance(asked, RollQuestion) or asked.id != question or asked.photo is None:
+        abort(404)
+    return _uncached(Response(asked.photo.photo.jpeg, mimetype="image/jpeg"))
+
+
+@blueprint.post("/flip")
+def flip() -> dict[str, object]:
+    tap = read_json(_Flip)
+    with services().camera.answering(tap.revision) as answers:
+        if tap.question is None:
+            answers.flip_in_last_roll(tap.cow)
+        else:
+            answers.flip_in_question(tap.question, tap.cow)
+    return _done()
+
+
+@blueprint.post("/answer")
+def answer() -> dict[str, object]:
+    tap = read_json(_Answer)
+    with services().camera.answering(tap.revision) as answers:
+        answers.answer(tap.question, tap.standing)
+    return _done()
+
+
+@blueprint.post("/again")
+def again() -> dict[str, object]:
+    with services().camera.answering(read_json(_Tap).revision) as answers:
+        answers.roll_again()
+    return _done()
+
+
+@blueprint.post("/notice")
+def notice() -> dict[str, object]:
+    tap = read_json(_Settlement)
+    with services().camera.answering(tap.revision) as answers:
+        answers.settle(tap.notice, table_is_right=tap.right == "table")
+    return _done()
+
+
+@blueprint.get("/misread.zip")
+def report() -> Response:
+    game = services().table.snapshot()
+    roll = next((roll for roll in reversed(game.rolls if game else ()) if roll.step.evidence), None)
+    packed = roll and roll.step.evidence and misread_report(roll, roll.step.evidence, services().camera.profile)
+    if not packed:
+        abort(404, gettext("There is no photo of a roll to report."))
+    return _uncached(send_file(io.BytesIO(packed), "application/zip", True, "makiba-misread.zip"))
+
+
+def _uncached(response: Response) -> Response:
+    response.cache_control.no_store = True
+    return response
+
+
+def _done() -> dict[str, object]:
+    game = services().table.snapshot()
+    return {"revision": game.revision if game else None}

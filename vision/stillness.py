@@ -1,0 +1,234 @@
+"""The cheap gate before any model: what moves, what has changed and what is in the way, from tiny pictures.
+
+Everything here is in the pixels of a glance, in which a cow is about `COW` pixels long.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.sighting import Box, Image, Point
+
+Mask: TypeAlias = NDArray[np.uint8]
+"""Height × width, non-zero where true."""
+
+COW = 10
+STILL_FOR = 0.2
+"""Seconds without movement before a picture counts as still."""
+
+# Brightness is compared on a log scale, where a change of exposure adds the same to every pixel.
+_STEPS_PER_LOG = 80
+_LOG = np.round(_STEPS_PER_LOG * np.log1p(np.arange(256) / 14)).astype(np.uint8)
+_VISIBLE = 9
+_ABOVE_NOISE = 5
+_SURROUNDINGS = (COW + 3, COW + 3)
+_STIR = 5
+"""Changed pixels that count as movement: a small part of one cow."""
+_HAND = 4 * COW * COW
+"""More changed pixels than toppling cows can cause."""
+_BACKGROUNDS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """`detail` is `light` less its local average, so lamps, exposure and soft shadows do not show in it."""
+
+    light: Image
+    detail: Image
+
+    @classmethod
+    def of(cls, small: Image) -> "Glance":
+        light = cast(Image, cv2.LUT(small, _LOG))
+        return cls(light, cast(Image, cv2.addWeighted(light, 1, cv2.blur(light, _SURROUNDINGS), -1, 128)))
+
+
+def miniature(image: Image, size: tuple[int, int]) -> Image:
+    """Averages a sample of the pixels, so that the cost is the same from any camera."""
+    double = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_NEAREST)
+    return cast(Image, cv2.resize(double, size, interpolation=cv2.INTER_AREA))
+
+
+def changed(before: Image, now: Image) -> Mask:
+    """Where two `detail` pictures differ by more than the camera's noise."""
+    return _visible(cv2.absdiff(before, now))
+
+
+def _visible(difference: cv2.typing.MatLike) -> Mask:
+    limit = max(_VISIBLE, _ABOVE_NOISE * float(np.median(difference[::9, ::9])))
+    grey = cv2.blur(cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY), (2, 2))
+    return cast(Mask, cv2.threshold(grey, min(limit, 3 * _VISIBLE), 255, cv2.THRESH_BINARY)[1])
+
+
+def _grown(mask: cv2.typing.MatLike, by: int) -> Mask:
+    return cast(Mask, cv2.dilate(mask, np.ones((2 * by + 1, 2 * by + 1), np.uint8)))
+
+
+class Zone:
+    """A polygon and the window around it, with each pixel's depth inside it (negative outside)."""
+
+    def __init__(self, polygon: Sequence[Point], size: tuple[int, int]) -> None:
+        inside = np.zeros(size[::-1], np.uint8)
+        cv2.fillPoly(inside, [np.round(polygon).astype(np.int32)], (1,))
+        left, top, width, height = cv2.boundingRect(_grown(inside, 3 * COW)) if inside.any() else (0, 0, *size)
+        self.origin = (left, top)
+        self.window = np.s_[top : top + height, left : left + width]
+        inside = inside[self.window]
+        self.depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3) - cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
+        self._watched = (self.depth > -COW / 3).astype(np.uint8)
+
+    def count(self, mask: Mask) -> int:
+        """How many pixels of `mask`, which covers the window, are in the zone or on its edge."""
+        return cv2.countNonZero(cv2.bitwise_and(mask, self._watched))
+
+
+class Gate:
+    """Says when one zone has changed and come to rest, whatever goes on around it."""
+
+    def __init__(self, zone: Zone) -> None:
+        self._zone = zone
+        self._anchor: Image | None = None
+        self._passed: Image | None = None
+        self._moved_at = 0.0
+        self._unsettled = True
+        self.touched = True
+        """Whether something as large as a hand has come by since the last `let_through`."""
+
+    @property
+    def moving(self) -> bool:
+        return self._unsettled
+
+    def opens(self, time: float, glance: Glance) -> bool:
+        """Whether the zone is still, and differs from when it was last let through."""
+        now = glance.detail[self._zone.window]
+        # Against where the rest began, not the frame before, so that slow movement adds up.
+        if self._anchor is None or self._zone.count(changed(self._anchor, now)) >= _STIR:
+            self._anchor, self._moved_at, self._unsettled = now, time, True
+            self.touched = self.touched or self._changes(now) >= _HAND
+        if not self._unsettled or time - self._moved_at < STILL_FOR - 0.01:
+            return False
+        self._unsettled = self._changes(now) >= _STIR
+        return self._unsettled
+
+    def let_through(self, glance: Glance) -> None:
+        self._passed, self._unsettled, self.touched = glance.detail[self._zone.window], False, False
+
+    def ask_again(self) -> None:
+        """Makes it open at the next still moment, changed or not."""
+        self._passed, self._unsettled = None, True
+
+    def _changes(self, now: Image) -> int:
+        return _HAND if self._passed is None else self._zone.count(changed(self._passed, now))
+
+
+class Obstruction:
+    """Tells whether something that is not a piece reaches into a zone from outside it: a hand, an arm, a sleeve."""
+
+    def __init__(self, zone: Zone) -> None:
+        self._zone = zone
+        self._backgrounds: list[tuple[Image, Mask]] = []
+
+    def remember(self, glance: Glance, pieces: Iterable[tuple[Point, float]] = ()) -> None:
+        """Takes this for a picture with nothing in the way. The first one given is never forgotten."""
+        self._backgrounds.append((glance.light[self._zone.window], self._without(pieces)))
+        del self._backgrounds[1:-_BACKGROUNDS]
+
+    def blocks(self, glance: Glance, pieces: Iterable[tuple[Point, float]]) -> bool:
+        """`pieces` are the centres and radii of whatever was recognised."""
+        now, bare = glance.light[self._zone.window], self._without(pieces)
+        backgrounds = reversed(self._backgrounds)
+        return bool(self._backgrounds) and all(self._intrudes(old, now, bare & seen) for old, seen in backgrounds)
+
+    def _without(self, pieces: Iterable[tuple[Point, float]]) -> Mask:
+        bare = np.ones(self._zone.depth.shape, np.uint8)
+        left, top = self._zone.origin
+        for (x, y), radius in pieces:
+            cv2.circle(bare, (round(x - left), round(y - top)), round(radius), (0,), cv2.FILLED)
+        return bare
+
+    def _intrudes(self, background: Image, now: Image, bare: Mask) -> bool:
+        weight = bare.astype(np.float32)[..., None]
+        share = cv2.blur(weight, _SURROUNDINGS)[..., None] + 1e-3
+        relit = now - cv2.blur((now.astype(np.float32) - background) * weight, _SURROUNDINGS) / share
+        # A pixel's slack either way forgives a camera that has crept.
+        nearby = np.ones((3, 3), np.uint8)
+        beyond = np.maximum(relit - cv2.dilate(background, nearby), cv2.erode(background, nearby) - relit)
+        foreign = _grown(_visible((1.5 * beyond * weight).clip(0, 255).astype(np.uint8)), 2)
+        _, parts = cv2.connectedComponents(foreign)
+        depth = self._zone.depth
+        outside = depth < -2 * COW
+        for edge in (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]):
+            outside[edge] = True  # Where the zone runs to the picture's edge, arms come straight in.
+        deep = depth > min(COW, float(depth.max()) / 2)
+        return bool(np.intersect1d(parts[deep], parts[outside]).any())
+
+
+class Motion:
+    """Where in the whole picture things are moving, worked out a few times a second."""
+
+    def __init__(self) -> None:
+        self._last: tuple[float, Image] | None = None
+        self.mask: Mask | None = None
+
+    def update(self, time: float, glance: Glance) -> bool:
+        """Whether `mask` is now fresh."""
+        if self._last and time - self._last[0] < STILL_FOR - 0.01:
+            return False
+        moving = changed(self._last[1], glance.detail) if self._last else None
+        self._last = (time, glance.detail)
+        if moving is not None:
+            moving = cast(Mask, cv2.morphologyEx(moving, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
+            self.mask = _grown(moving, COW // 2) if cv2.countNonZero(moving) else moving
+        return moving is not None
+
+
+class Changes:
+    """The parts of the picture that differ from when they were last read, and are at rest."""
+
+    def __init__(self, smallest: int, ignored: Iterable[Sequence[Point]] = ()) -> None:
+        """Changes less than `smallest` pixels across, and those within the `ignored` polygons, are passed over."""
+        self._smallest = smallest
+        self._ignored = [np.round(polygon).astype(np.int32) for polygon in ignored]
+        self._read: Image | None = None
+
+    def settled(self, glance: Glance, moving: Mask) -> list[Box]:
+        height, width = moving.shape
+        if self._read is None:
+            return [(0, 0, width, height)]
+        still = cv2.subtract(changed(self._read, glance.detail), moving)
+        if cv2.countNonZero(still) < _STIR:
+            return []
+        for polygon in self._ignored:
+            cv2.fillPoly(still, [polygon], (0,))
+        margin = COW // 2
+        count, _, stats, _ = cv2.connectedComponentsWithStats(_grown(still, margin))
+        return [
+            (left, top, left + across, top + down)
+            for left, top, across, down, _ in stats[1:count].tolist()
+            if min(across, down) - 2 * margin >= self._smallest
+        ]
+
+    def mark_read(self, glance: Glance, moving: Mask, box: Box) -> None:
+        """What was moving in or near `box` may have hidden something in it, so it counts as changed."""
+        if self._read is None:
+            self._read = glance.detail.copy()
+        left, top, right, bottom = box
+        self._read[top:bottom, left:right] = glance.detail[top:bottom, left:right]
+        near = np.s_[max(0, top - COW) : bottom + COW, max(0, left - COW) : right + COW]
+        self._read[near][moving[near] > 0] = 0
+
+    def forget(self, box: Box | None = None) -> None:
+        if box is None:
+            self._read = None
+        elif self._read is not None:
+            self._read[max(0, box[1]) : box[3], max(0, box[0]) : box[2]] = 0
+
+
+def sharpness(image: Image) -> float:
+    """Fine detail relative to coarse, which falls while a lens hunts for focus but not when the light changes."""
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    fine, coarse = (cv2.norm(grey[::4, step:], grey[::4, :-step], cv2.NORM_L2) for step in (1, 6))
+    return float(fine / (coarse + 1))
