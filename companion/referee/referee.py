@@ -66,9 +66,7 @@ class Referee:
         after = replace(self, rolls=replace(self.rolls, taken=None, draft=None), due_since=now)
         if move["type"] == "reveal":
             cards = tuple(move["cards"])
-            show = self.reveals.show(before.hands, self.rolls.starts())
-            if show and not any(guess == card for guess, card in zip(show.guesses, cards, strict=True)):
-                show = None
+            show = self.reveals.show_of(cards, before.hands, self.rolls.starts())
             return replace(
                 after,
                 reveals=self.reveals.revealed(cards, show),

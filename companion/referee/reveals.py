@@ -1,7 +1,7 @@
 """When the cards count: every seat shows exactly one new card that is still in its hand."""
 
 import math
-from collections import Counter
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -80,7 +80,13 @@ class Reveals:
 
     def show(self, hands: Hands, throws: Sequence[float]) -> Show | None:
         """The show that stands for the awaited reveal. `throws` are the times of rolls not yet used."""
-        return next((s for s in self._shows(hands) if s.complete or s.end == math.inf or _was_played(s, throws)), None)
+        return next(self._turns(hands, throws), None)
+
+    def show_of(self, cards: tuple[int, ...], hands: Hands, throws: Sequence[float]) -> Show | None:
+        """The show in which the camera saw these cards, if it did."""
+        alike = [s for s in self._turns(hands, throws) if any(map(operator.eq, s.guesses, cards))]
+        agreeing = (s for s in alike if all(seen in (None, card) for seen, card in zip(s.numbers, cards, strict=True)))
+        return next(agreeing, alike[0] if alike else None)
 
     def judge(self, hands: Hands, throws: Sequence[float], now: float) -> Play | CardQuestion | None:
         if (show := self.show(hands, throws)) is None:
@@ -120,6 +126,12 @@ class Reveals:
 
     def _paid_from(self, tracks: tuple[Track, ...]) -> "Reveals":
         owed, used = list(self.owed), set(self.used)
+        playing = set(zip(self.sets, self.last, strict=False))
+        faces = [(track, (track.card.colour_set, track.card.number)) for track in tracks]
+        cleared_away = tuple(owed) != self.last and not any(face in playing for _, face in faces)
+        other_turn = any(face not in playing and t.card.sure and t.id not in used for t, face in faces)
+        if cleared_away or other_turn:
+            return replace(self, owed=())
         for track in tracks:
             for seat, number in enumerate(owed):
                 own = track.card.colour_set == self.sets[seat] or not track.card.sure
@@ -127,6 +139,9 @@ class Reveals:
                     owed[seat] = None
                     used.add(track.id)
         return replace(self, owed=tuple(owed), used=frozenset(used))
+
+    def _turns(self, hands: Hands, throws: Sequence[float]) -> Iterator[Show]:
+        return (show for show in self._shows(hands) if show.end == math.inf or _was_played(show, throws))
 
     def _shows(self, hands: Hands) -> Iterator[Show]:
         """In order. A show lasts for as long as any of its cards stays face up."""
@@ -149,21 +164,19 @@ class Reveals:
                 now = replace(now, seats=tuple(one and Shown(one.card, False) for one in seats))
             if now.complete:
                 yield now
-            if show is None or now.fullness > show.fullness or (now.fullness == show.fullness and _differ(now, show)):
+            if (
+                show is None
+                or now.fullness > show.fullness
+                or (now.fullness == show.fullness and now.guesses != show.guesses)
+            ):
                 show = now
         if show:
             yield show
-
-
-def _differ(show: Show, other: Show) -> bool:
-    return show.guesses != other.guesses
 
 
 def _was_played(show: Show, throws: Sequence[float]) -> bool:
     """Whether a show that was never read whole was a turn, rather than a card flashed or a false start."""
     if any(show.start <= throw <= show.end for throw in throws):
         return True
-    alone = sum(count == 1 for count in Counter(card for card in show.numbers if card).values())
-    all_may_collide = alone <= show.numbers.count(None)
     missing = show.guesses.count(None)
-    return all_may_collide and (missing == 0 or (missing == 1 and show.end - show.time >= _MISSING_PATIENCE))
+    return missing == 0 or (2 * missing <= len(show.seats) and show.end - show.time >= _MISSING_PATIENCE)
