@@ -1,3 +1,5 @@
 """Scripted games on film, for tests and the demo."""
 
-__all__: list[str] = []
+from models.training.film.film import Film
+
+__all__ = ["Film"]
