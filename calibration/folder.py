@@ -17,6 +17,7 @@ from calibration.lesson import (
     Lesson,
     Photo,
     PosePhoto,
+    same_shape,
     scaled_to,
     size_of,
     working_size,
@@ -58,7 +59,7 @@ def read_folder(folder: Path, warn: Warn = lambda _text: None) -> Lesson:
 
     size = working_size(drawn_at)
     photos = {stem: _at_scale(file, size) for stem, file in files.items()}
-    in_view = next(stem for stem in ["empty", *files] if stem in files and _same_shape(files[stem].size, drawn_at))
+    in_view = next(stem for stem in ["empty", *files] if stem in files and same_shape(files[stem].size, drawn_at))
     return Lesson(
         size=size,
         poses=tuple(
@@ -190,13 +191,9 @@ def _usual_size(files: dict[str, _File], zones: Zones) -> Size:
     return max(counts, key=rank)
 
 
-def _same_shape(first: Size, second: Size) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.01
-
-
 def _at_scale(file: _File, size: Size) -> Photo:
     """The photo with its long side as long as the lesson's, so that cows are one size throughout."""
-    wanted = size if _same_shape(file.size, size) else scaled_to(file.size, max(size))
+    wanted = size if same_shape(file.size, size) else scaled_to(file.size, max(size))
     if wanted == working_size(file.size):
         return file.photo
     return replace(file.photo, jpeg=Photo.of("", resize(file.photo.image(), *wanted)).jpeg)

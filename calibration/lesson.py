@@ -87,6 +87,10 @@ def scaled_to(size: Size, long_side: int) -> Size:
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
+def same_shape(first: Size, second: Size) -> bool:
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.01
+
+
 def only_around(image: Image, points: Iterable[Point], margin: float) -> Image:
     """A copy that is blank except for the box around `points`: the room and the players are not kept."""
     left, top, right, bottom = bounding_box(tuple(points), size_of(image), margin)

@@ -24,6 +24,7 @@ from calibration.profile_file import (
     stored_verdict,
     write_whole,
 )
+from calibration.teaching import Progress
 from calibration.verdict import Verdict
 from vision.sighting import Image
 
@@ -104,8 +105,8 @@ class Library:
             self._choose(profile, profile_id)
             return profile_id
 
-    def add_file(self, file: BinaryIO, name: str) -> str:
-        return self.add(import_profile(Archive(file, name)))
+    def add_file(self, file: BinaryIO, name: str, progress: Progress | None = None) -> str:
+        return self.add(import_profile(Archive(file, name), progress))
 
     def rename(self, profile_id: str, name: str) -> None:
         self.change(profile_id, lambda profile: replace(profile, name=self._free_name(name, profile_id)))

@@ -3,17 +3,14 @@
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from calibration.lesson import Lesson
 from calibration.verdict import Verdict
 from calibration.zones import Size, Zones
+from vision.cards import Deck
+from vision.look import Look
 from vision.reader import Reader
 from vision.sighting import Box, Image, Sighting
-
-if TYPE_CHECKING:
-    from vision.cards import Deck
-    from vision.look import Look
 
 MAX_NAME = 60
 
@@ -22,8 +19,8 @@ MAX_NAME = 60
 class Profile:
     name: str
     lesson: Lesson
-    look: "Look"
-    deck: "Deck | None"
+    look: Look
+    deck: Deck | None
     verdict: Verdict
 
     @property

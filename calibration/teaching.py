@@ -1,12 +1,13 @@
 """The one way a lesson becomes a profile, for `makiba teach` and the wizard alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
-from calibration.lesson import Lesson, Photo, PosePhoto
+from calibration.lesson import MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
 from calibration.look import FittedLook, HeldOut, MarkedPhoto, find_cows, fit_look
 from calibration.profile import Profile, clean_name
 from calibration.verdict import Finding, Score, Verdict
@@ -18,13 +19,13 @@ from vision.sighting import Image
 Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1."""
 
-_FOUND, _FITTED, _CARDS_LEARNT = 0.3, 0.85, 0.95
+_FOUND, _FITTED, _CARDS_LEARNT = 0.35, 0.7, 0.95
 
 
 def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profile:
     """Raises TeachingError only if no usable profile can be made; lesser trouble is in the profile's verdict."""
     report = progress or (lambda _done: None)
-    lesson = _with_cows_found(lesson)
+    lesson = _with_cows_found(lesson, lambda done: report(done * _FOUND))
     findings = _check_for_cows(lesson.poses)
     report(_FOUND)
 
@@ -36,7 +37,7 @@ def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profil
 
     deck, unclear = learn_cards(lesson)
     report(_CARDS_LEARNT)
-    findings += unclear + _zone_findings(lesson)
+    findings += [*unclear, *_zone_findings(lesson)]
     findings += [found for face, photo in lesson.die.items() if (found := check_die(face, photo, fitted.look))]
     report(1.0)
     return Profile(clean_name(name), lesson, fitted.look, deck, Verdict(Score.of(cows), tuple(findings)))
@@ -47,12 +48,12 @@ def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson,
     fitted = fit_lesson(lesson, progress)
     cows = teaching_cows(lesson, fitted)
     if verdict.is_chance(cows):
-        raise _refusal(verdict.why_chance(cows))
+        raise verdict.why_chance(cows).as_error()
     mixed = verdict.mixed_photos(cows)
     if mixed:
         lesson = _without(lesson, verdict.strays(cows))
         if len({pose.standing for pose in lesson.poses if pose.centres}) < 2:
-            raise _refusal(mixed[0])
+            raise mixed[0].as_error()
         fitted = fit_lesson(lesson)
     return lesson, fitted, mixed
 
@@ -70,19 +71,22 @@ def teaching_cows(lesson: Lesson, fitted: FittedLook) -> list[HeldOut]:
     return [cow for cow in fitted.held_out if cow.photo in names]
 
 
-def learn_cards(lesson: Lesson) -> tuple[Deck | None, list[Finding]]:
+def learn_cards(lesson: Lesson) -> tuple[Deck | None, tuple[Finding, ...]]:
     """Learns the colour sets that can be learnt, and says what is wrong with each of the others."""
-    images = {number: photo.image() for number, photo in lesson.cards.items()}
-    empty = _empty(lesson) if images else None
-    findings = []
+    return _learn_cards(tuple(lesson.cards.items()), lesson.empty) if lesson.cards else (None, ())
+
+
+@lru_cache(maxsize=1)  # The wizard learns the cards as they are shown, and then teaches the whole lesson.
+def _learn_cards(cards: tuple[tuple[int, Photo], ...], empty: Photo | None) -> tuple[Deck | None, tuple[Finding, ...]]:
+    images = {number: photo.image() for number, photo in cards}
+    findings: list[Finding] = []
     while images:
         try:
-            return learn_deck(images, empty), findings
+            return learn_deck(images, empty.image() if empty else None), tuple(findings)
         except DeckError as error:
-            values: dict[str, str | int] = {"file": lesson.cards[error.colour_set].name, "set": error.colour_set}
-            findings.append(Finding(f"cards_{error.code}", values))
+            findings.append(Finding(f"cards_{error.code}", {"file": dict(cards)[error.colour_set].name}))
             del images[error.colour_set]
-    return None, findings
+    return None, tuple(findings)
 
 
 def check_die(face: int, photo: Photo, look: Look | None) -> Finding | None:
@@ -96,12 +100,12 @@ def check_die(face: int, photo: Photo, look: Look | None) -> Finding | None:
     return Finding("die_misread", {"file": photo.name, "face": face, "seen": seen})
 
 
-def _with_cows_found(lesson: Lesson) -> Lesson:
-    unmarked = [pose for pose in lesson.poses if pose.centres is None]
-    if not unmarked:
-        return lesson
-    found = iter(find_cows([pose.photo.image() for pose in unmarked], _empty(lesson)))
-    poses = (replace(pose, centres=tuple(next(found))) if pose.centres is None else pose for pose in lesson.poses)
+def _with_cows_found(lesson: Lesson, progress: Progress) -> Lesson:
+    poses, empty = list(lesson.poses), _empty(lesson)
+    for index, pose in enumerate(poses):
+        if pose.centres is None:
+            poses[index] = replace(pose, centres=tuple(find_cows([pose.photo.image()], empty)[0][:MAX_COWS_IN_PHOTO]))
+            progress((index + 1) / len(poses))
     return replace(lesson, poses=tuple(poses))
 
 
@@ -113,7 +117,7 @@ def _check_for_cows(poses: Sequence[PosePhoto]) -> list[Finding]:
             raise TeachingError("no_photos", f"there is no photo of {pose_name} cows", pose=pose_name)
         if not any(pose.centres for pose in photos):
             others = f" and {len(photos) - 1} more" if len(photos) > 1 else ""
-            raise _refusal(Finding("no_cows", {"file": photos[0].photo.name + others}))
+            raise Finding("no_cows", {"file": photos[0].photo.name + others}).as_error()
     return [Finding("no_cows", {"file": pose.photo.name}) for pose in poses if not pose.centres]
 
 
@@ -130,11 +134,6 @@ def _zone_findings(lesson: Lesson) -> list[Finding]:
     if lesson.zones.roll is None:
         return [Finding("no_roll_zone")]
     return [Finding("roll_overlaps", {"field": name}) for name in lesson.zones.fields_under_roll()]
-
-
-def _refusal(finding: Finding) -> TeachingError:
-    values: Mapping[str, str | int] = finding.values
-    return TeachingError(finding.code, str(finding), **values)
 
 
 def _empty(lesson: Lesson) -> Image | None:

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
-if TYPE_CHECKING:
-    from calibration.look import HeldOut
+from calibration.errors import TeachingError
+from calibration.look import HeldOut
 
 Level: TypeAlias = Literal["good", "fair", "poor"]
 
 ENOUGH_OF_A_POSE = 10
 GOOD_ACCURACY = 0.95
-GOOD_SURE_SHARE = 0.8
+GOOD_SURE_SHARE = 0.9
 FAIR_ACCURACY = 0.85
 CHANCE_ACCURACY = 0.62
 
@@ -54,6 +54,9 @@ class Finding:
     def __str__(self) -> str:
         return _ENGLISH[self.code].format_map(defaultdict(lambda: "?", self.values))
 
+    def as_error(self) -> TeachingError:
+        return TeachingError(self.code, str(self), **self.values)
+
 
 @dataclass(frozen=True)
 class Score:
@@ -65,7 +68,7 @@ class Score:
     wrong_and_sure: int
 
     @staticmethod
-    def of(cows: Sequence["HeldOut"]) -> "Score":
+    def of(cows: Sequence[HeldOut]) -> "Score":
         return Score(
             cows=len(cows),
             right=sum(_is_right(cow) for cow in cows),
@@ -120,14 +123,14 @@ class Verdict:
         )
 
 
-def is_chance(cows: Sequence["HeldOut"]) -> bool:
+def is_chance(cows: Sequence[HeldOut]) -> bool:
     """Whether the poses were told apart no better than by guessing, with enough cows to say so."""
     by_pose = [Score.of([cow for cow in cows if cow.standing == standing]) for standing in (True, False)]
     enough = min(score.cows for score in by_pose) >= 4
     return enough and sum(score.accuracy for score in by_pose) / 2 < CHANCE_ACCURACY
 
 
-def strays(cows: Sequence["HeldOut"]) -> list["HeldOut"]:
+def strays(cows: Sequence[HeldOut]) -> list[HeldOut]:
     """Cows in the wrong pose for their photo: both the fit and the untaught network say so, of several in it.
 
     One or two such cows are only hard ones, which are the most useful to learn from.
@@ -140,7 +143,7 @@ def strays(cows: Sequence["HeldOut"]) -> list["HeldOut"]:
     return found
 
 
-def mixed_photos(cows: Sequence["HeldOut"]) -> list[Finding]:
+def mixed_photos(cows: Sequence[HeldOut]) -> list[Finding]:
     totals = _by_photo(cows)
     return [
         Finding(
@@ -150,7 +153,7 @@ def mixed_photos(cows: Sequence["HeldOut"]) -> list[Finding]:
     ]
 
 
-def why_chance(cows: Sequence["HeldOut"]) -> Finding:
+def why_chance(cows: Sequence[HeldOut]) -> Finding:
     """Mixed, if each pose was shown in both kinds of photo; otherwise the two kinds are simply alike."""
     objected = {cow.standing for cow in strays(cows)}
     if len(objected) == 2:
@@ -159,7 +162,7 @@ def why_chance(cows: Sequence["HeldOut"]) -> Finding:
     return Finding("alike", {"right": score.right, "total": score.cows})
 
 
-def pose_findings(cows: Sequence["HeldOut"]) -> list[Finding]:
+def pose_findings(cows: Sequence[HeldOut]) -> list[Finding]:
     findings = []
     score = Score.of(cows)
     if sum(_untaught_objects(cow) for cow in cows) >= _SWAPPED_SHARE * len(cows):
@@ -175,23 +178,23 @@ def pose_findings(cows: Sequence["HeldOut"]) -> list[Finding]:
     return findings
 
 
-def _by_photo(cows: Sequence["HeldOut"]) -> dict[str, list["HeldOut"]]:
+def _by_photo(cows: Sequence[HeldOut]) -> dict[str, list[HeldOut]]:
     grouped = defaultdict(list)
     for cow in cows:
         grouped[cow.photo].append(cow)
     return grouped
 
 
-def _belief(cow: "HeldOut", p_standing: float) -> float:
+def _belief(cow: HeldOut, p_standing: float) -> float:
     """The probability given to the pose that the cow was shown as."""
     return p_standing if cow.standing else 1 - p_standing
 
 
-def _is_right(cow: "HeldOut") -> bool:
+def _is_right(cow: HeldOut) -> bool:
     return bool(_belief(cow, cow.p_standing) > 0.5)
 
 
-def _untaught_objects(cow: "HeldOut") -> bool:
+def _untaught_objects(cow: HeldOut) -> bool:
     return bool(_belief(cow, cow.untaught_p_standing) < 1 - _CONVINCED)
 
 

@@ -36,6 +36,10 @@ class Zones:
     def scaled(self, across: float, down: float) -> "Zones":
         return self.moved(np.diag([across, down, 1.0]))
 
+    def in_shares(self, size: Size) -> "Zones":
+        """From the pixels of a picture of `size` to shares of its width and height."""
+        return self.scaled(1 / size[0], 1 / size[1])
+
     def moved(self, homography: NDArray[np.floating]) -> "Zones":
         """These zones in another view, given the 3 × 3 matrix from this one to that."""
         return Zones(**{name: _projected(polygon, homography) for name, polygon in self.items()})
@@ -60,6 +64,10 @@ def bounding_box(polygon: Polygon, size: Size, margin: float = 0.0) -> Box:
     left, top = np.clip(np.floor(corners.min(axis=0) - margin), 0, size).astype(int).tolist()
     right, bottom = np.clip(np.ceil(corners.max(axis=0) + margin), 0, size).astype(int).tolist()
     return left, top, right, bottom
+
+
+def whole_view(size: Size) -> Polygon:
+    return (0, 0), (size[0], 0), size, (0, size[1])
 
 
 def area(polygon: Polygon) -> float:

@@ -59,7 +59,8 @@ def _summary(profile: Profile, out: Path) -> str:
     score = profile.verdict.score
     standing = sum(len(pose.marks) for pose in profile.lesson.poses if pose.standing)
     return (
-        f"Wrote {out}: {standing} standing and {score.cows - standing} fallen cows, {len(profile.card_sets)} card sets.\n"
+        f"Wrote {out}: {standing} standing and {score.cows - standing} fallen cows, "
+        f"{len(profile.card_sets)} card sets.\n"
         f"Held out, {score.right} of {score.cows} cows were read right and {score.sure} surely. "
         f"Verdict: {_LEVELS[profile.verdict.level]}."
     )

@@ -1,0 +1,123 @@
+"""What the wizard's pages share: the one set-up in progress, its slow work, and how a refusal comes back."""
+
+import functools
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ParamSpec
+
+from flask import Blueprint, Flask, current_app, flash, jsonify, redirect, render_template, url_for
+from flask.blueprints import BlueprintSetupState
+from flask.typing import ResponseReturnValue
+
+from calibration.errors import CalibrationError
+from calibration.teaching import Progress
+from companion.web import errors
+from companion.web.context import services
+from companion.web.wizard import wording
+from companion.wizard.draft import Draft
+from companion.wizard.https import SecureListener
+from companion.wizard.job import Job
+from companion.wizard.lookout import Lookout
+from vision.sources import SourceError
+
+_P = ParamSpec("_P")
+
+_PROGRESS_WAIT_S = 0.25
+
+blueprint = Blueprint("wizard", __name__, url_prefix="/wizard")
+
+
+@dataclass(frozen=True)
+class _Work:
+    job: Job
+    then: Callable[[], str]
+    """Called in the request that collects the finished job; gives the endpoint to go on to."""
+    otherwise: str
+
+
+@dataclass
+class Session:
+    """There is one camera, so every device sees the same set-up, and a reload loses nothing."""
+
+    secure: SecureListener
+    draft: Draft = field(default_factory=Draft)
+    lookout: Lookout = field(default_factory=Lookout)
+    work: _Work | None = None
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    def start_afresh(self) -> None:
+        self.draft, self.lookout = Draft(), Lookout()
+
+
+@blueprint.record_once
+def _attach(state: BlueprintSetupState) -> None:
+    running = services(state.app)
+    secure = SecureListener(running.data_dir / "phone-camera.pem")
+    running.on_stop(secure.stop)
+    state.app.extensions[__name__] = Session(secure)
+
+
+errors.register(wording.explain)
+
+
+def session(app: Flask | None = None) -> Session:
+    found: Session = (app or current_app).extensions[__name__]
+    return found
+
+
+def go(endpoint: str) -> ResponseReturnValue:
+    return redirect(url_for(f"wizard.{endpoint}"), 303)
+
+
+def returns_to(endpoint: str) -> Callable[[Callable[_P, ResponseReturnValue]], Callable[_P, ResponseReturnValue]]:
+    """For a view that changes things: it runs alone, and a refusal is shown on the page `endpoint`."""
+
+    def decorate(view: Callable[_P, ResponseReturnValue]) -> Callable[_P, ResponseReturnValue]:
+        @functools.wraps(view)
+        def guarded(*args: _P.args, **kwargs: _P.kwargs) -> ResponseReturnValue:
+            with session().lock:
+                if (work := session().work) and not work.job.is_done():
+                    return go("working")
+                try:
+                    return view(*args, **kwargs)
+                except (CalibrationError, SourceError) as error:
+                    return _refuse(error, endpoint)
+
+        return guarded
+
+    return decorate
+
+
+def run(work: Callable[[Progress], object], then: Callable[[], str], otherwise: str) -> ResponseReturnValue:
+    """Does `work` behind a progress bar."""
+    session().work = _Work(Job(work), then, otherwise)
+    return go("working")
+
+
+@blueprint.get("/working")
+def working() -> ResponseReturnValue:
+    with session().lock:
+        work = session().work
+        if work is None:
+            return go("profiles")
+        if not work.job.is_done():
+            return render_template("wizard/working.html", progress=work.job.progress)
+        session().work = None
+    try:
+        work.job.raise_if_failed()
+    except CalibrationError as error:
+        return _refuse(error, work.otherwise)
+    return go(work.then())
+
+
+@blueprint.get("/progress")
+def progress() -> ResponseReturnValue:
+    work = session().work
+    done = work is None or work.job.is_done(_PROGRESS_WAIT_S)
+    return jsonify(done=done, progress=work.job.progress if work else 1.0)
+
+
+def _refuse(error: CalibrationError | SourceError, endpoint: str) -> ResponseReturnValue:
+    flash(wording.explain(error) or str(error), "error")
+    return go("areas" if error.code == "needs_table" else endpoint)
