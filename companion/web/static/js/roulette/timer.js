@@ -1,0 +1,56 @@
+// Counts down the talk. The server holds the deadline, so every device and a reloaded page agree.
+
+import { recall } from "../memory.js";
+import { play } from "../sound.js";
+import { toast } from "../toast.js";
+import { say } from "../voice.js";
+
+const TICK_MS = 250;
+
+const button = () => document.querySelector("[data-timer]");
+
+let following;
+let endsAt = null;
+let ticker;
+
+function ring() {
+  const { over } = button().dataset;
+  toast(over);
+  if (document.getElementById("board").dataset.speaker !== recall("device")) return;
+  play("chime");
+  say(over);
+}
+
+function showTime() {
+  const left = Math.max(Math.ceil((endsAt - Date.now()) / 1000), 0);
+  const display = document.getElementById("time-left");
+  const text = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+  if (display.textContent !== text) display.textContent = text;
+  display.classList.toggle("over", left === 0);
+  return left;
+}
+
+function tick() {
+  if (showTime()) return;
+  clearInterval(ticker);
+  ring();
+}
+
+async function follow() {
+  const { timer, url } = button()?.dataset ?? {};
+  if (timer === following) return;
+  following = timer;
+  clearInterval(ticker);
+  if (!timer) return;
+  const answer = await fetch(url).then((response) => (response.ok ? response.json() : null)).catch(() => null);
+  if (timer !== following) return;
+  if (!answer) {
+    following = undefined;
+    return;
+  }
+  endsAt = Date.now() + answer.seconds * 1000;
+  if (showTime()) ticker = setInterval(tick, TICK_MS);
+}
+
+document.addEventListener("board", follow);
+follow();
