@@ -11,6 +11,7 @@ from companion.match import Snapshot
 from companion.referee.verdicts import Question
 from companion.web.boards.ushikoro import rulebook
 from companion.web.boards.ushikoro.checklist import Item, checklist
+from companion.web.boards.ushikoro.framing import frame
 from companion.web.context import services
 
 
@@ -37,6 +38,8 @@ def dashboard(snapshot: Snapshot) -> dict[str, Any]:
         "put_back": change,
         "travels": [astuple(transfer) for transfer in _travels(snapshot, change)],
         "taught_rules": _rules_met_before(snapshot) if snapshot.setup.get("teach") else None,
+        "explains_awaited": snapshot.setup.get("teach") and _awaited_is_new(snapshot),
+        "frame": frame,
         "roll": rolls[-1] if rolls else None,
         "roll_is_last": bool(rolls) and rolls[-1].step is snapshot.last_step,
         "camera": camera,
@@ -61,6 +64,12 @@ def _rules_met_before(snapshot: Snapshot) -> set[str]:
     """A first game explains each rule the first time that it applies."""
     earlier = (snapshot.opening, *snapshot.steps)[:-1]
     return {event.rule for step in earlier for event in step.events}
+
+
+def _awaited_is_new(snapshot: Snapshot) -> bool:
+    awaiting = snapshot.state.awaiting
+    earlier = (step.state.awaiting for step in (snapshot.opening, *snapshot.steps)[:-1])
+    return awaiting is not None and all(past is None or past.rule != awaiting.rule for past in earlier)
 
 
 def _open_question(question: Question | None, state: UshikoroState) -> Question | None:

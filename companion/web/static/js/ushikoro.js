@@ -5,6 +5,8 @@ import { fitText } from "./fit.js";
 import { travel } from "./travel.js";
 import { startWalkthrough } from "./walkthrough.js";
 
+const FINGER_PX = 64;
+
 const tapped = new Map();
 let entering = false;
 
@@ -37,6 +39,23 @@ document.addEventListener("click", (event) => {
     document.querySelector("[data-card]").focus();
   }
 });
+
+// Cows in a photo can be smaller than a finger and can touch, so a tap goes to the nearest one.
+function flipNearest(event) {
+  const photo = event.target.closest(".photo");
+  if (!photo || !event.detail) return;
+  event.stopPropagation();
+  const cows = [...photo.querySelectorAll("[role=button] .reach")].map((reach) => {
+    const { left, top, width, height } = reach.getBoundingClientRect();
+    return { reach, width, distance: Math.hypot(left + width / 2 - event.clientX, top + height / 2 - event.clientY) };
+  });
+  const [nearest] = cows.sort((one, other) => one.distance - other.distance);
+  if (nearest?.distance <= Math.max(FINGER_PX, nearest?.width) / 2) {
+    nearest.reach.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  }
+}
+
+document.addEventListener("click", flipNearest, { capture: true });
 
 document.addEventListener("board", ({ detail }) => {
   if (detail.changed) {

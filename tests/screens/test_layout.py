@@ -1,0 +1,64 @@
+"""The board fits a tablet without scrolling, at its fullest."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from companion.camera.status import Status
+from companion.referee.verdicts import Notice, RollQuestion
+from tests.support.browser import PHONE, TABLET, TV
+from tests.support.screens import small_targets
+from tests.support.ushikoro import caught_up, open_board, random_game, start
+from vision.sighting import Cow
+
+# What is left of an iPad and of a small Android tablet under the browser's own bars.
+SCREENS = [TABLET, TV, *({"width": w, "height": h} for w, h in [(1024, 690), (768, 950), (960, 540), (600, 880)])]
+LONG_NAMES = ("Bartholomew-Alexander", "まつもとさくらこ", "Chie", "だいすけ")
+
+SCROLLING = """() => {
+    dispatchEvent(new Event("resize"));
+    const boxes = [document.documentElement, ...document.querySelectorAll(".bar, .panel")];
+    return boxes
+        .filter((box) => box.scrollHeight > box.clientHeight + 2 || box.scrollWidth > box.clientWidth + 2)
+        .map((box) => box.id || box.tagName);
+}"""
+
+
+def fullest_moments():
+    """The moves up to the longest checklist, the largest roll and the winner, out of many games."""
+    games = [random_game(seed, 4) for seed in range(60)]
+    moments = [game[: index + 1] for game in games for index in range(len(game))]
+    longest = max(moments, key=lambda steps: len(steps[-1].events))
+    largest = max(moments, key=lambda steps: steps[-1].state.awaiting.cows if steps[-1].state.awaiting else 0)
+    won = max(games, key=lambda steps: len(steps[-1].events))
+    return [[step.move for step in steps] for steps in (longest, largest, won)]
+
+
+def assert_fits(page):
+    for size in SCREENS:
+        page.set_viewport_size(size)
+        assert (page.evaluate(SCROLLING), small_targets(page)) == ([], []), size
+    page.set_viewport_size(PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert small_targets(page) == []
+
+
+@pytest.mark.parametrize(("locale", "kana"), [("en-US", "off"), ("ja-JP", "on")])
+def test_the_fullest_boards_fit(tablets, server, monkeypatch, locale, kana):
+    status = Status("hand", die=2, notices=(Notice("field", "n", 2, 3, "prairie"),))
+    monkeypatch.setattr(server.camera, "status", lambda: status)
+    start(server.table, names=LONG_NAMES)
+    page = open_board(tablets, locale=locale)
+    page.context.add_cookies([{"name": "kana", "value": kana, "url": server.url}])
+    page.reload()
+    assert_fits(page)
+    for moves in fullest_moments():
+        start(server.table, *moves, names=LONG_NAMES)
+        caught_up(page, server.table)
+        assert_fits(page)
+
+    photo = SimpleNamespace(width=400, height=300, cows=[Cow(60 * n, 90, 40, True, 0.9, True) for n in range(1, 5)])
+    status = Status("watching", question=RollQuestion(1, "count", 4, 5, 4, photo))
+    start(server.table, [2, 1, 1, 4], names=LONG_NAMES)
+    caught_up(page, server.table)
+    assert_fits(page)
