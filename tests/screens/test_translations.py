@@ -35,12 +35,13 @@ def test_every_kanji_has_a_reading():
     words = re.compile("|".join(map(re.escape, sorted(READINGS, key=len, reverse=True))))
     messages = (message for catalog in read_catalogs("ja").values() for message in catalog if message.id)
     texts = [message.string[0] if message.pluralizable else message.string for message in messages]
+    texts = [re.sub(r"%\(\w+\)\w", "3", text) for text in texts]
     unread = {word for text in texts for word in re.findall("[一-鿿々]+[ぁ-ん]?", words.sub(" ", text))}
     assert not unread, f"add these to static/readings.json: {' '.join(sorted(unread))}"
 
 
 def test_readings_are_kana():
-    assert [word for word, reading in READINGS.items() if not re.fullmatch("[ぁ-ヿ]+", reading)] == []
+    assert [word for word, reading in READINGS.items() if not re.fullmatch("[0-9ぁ-ヿ]+", reading)] == []
 
 
 @pytest.mark.parametrize(
