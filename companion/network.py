@@ -9,6 +9,8 @@ import psutil
 
 DEFAULT_PORT = 8642
 EVERY_INTERFACE = "0.0.0.0"
+ADDRESS_SETTING = "server.address"
+"""The setting that holds the host and port last listened on, for `pair` and `doctor`."""
 
 _VIRTUAL_PREFIXES = ("docker", "br-", "veth", "virbr", "vmnet", "vbox", "tun", "tap", "utun", "wg", "zt", "ppp", "lxc")
 _VIRTUAL_WORDS = ("vethernet", "virtual", "vmware", "vpn", "tailscale", "wireguard", "zerotier", "bridge", "podman")

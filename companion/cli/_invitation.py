@@ -10,21 +10,10 @@ from companion import network
 from companion.store import Store
 from companion.store.devices import spaced
 
-_ADDRESS = "server.address"
-
-
-def remember_address(store: Store, host: str, port: int) -> None:
-    store.settings.set(_ADDRESS, [host, port])
-
-
-def last_address(store: Store) -> tuple[str, int]:
-    host, port = store.settings.get(_ADDRESS, [network.EVERY_INTERFACE, network.DEFAULT_PORT])
-    return host, port
-
 
 def invite(store: Store) -> None:
     """Print how a tablet joins."""
-    host, port = last_address(store)
+    host, port = store.settings.get(network.ADDRESS_SETTING, [network.EVERY_INTERFACE, network.DEFAULT_PORT])
     code = store.devices.code()
     urls = network.tablet_urls(host, port)
     best = urls[0] if urls else network.local_url(host, port)

@@ -15,7 +15,7 @@ import click
 
 from calibration.errors import CalibrationError
 from companion import network
-from companion.cli._invitation import invite, remember_address
+from companion.cli._invitation import invite
 from companion.server import ListenError
 from companion.services import Services
 from companion.store.errors import StoreError
@@ -54,7 +54,7 @@ def serve_until_stopped(
     """`browse` is the page to open in this machine's browser; `then` runs once the port is ours."""
     app = create_app(running)
     running.listen(app, port)
-    remember_address(running.store, running.host, running.port)
+    running.store.settings.set(network.ADDRESS_SETTING, [running.host, running.port])
     running.camera.start()
     if isinstance(running.camera.source, Phone):
         try:

@@ -25,6 +25,22 @@ def default_data_dir() -> Path:
     return platformdirs.user_data_path("makiba", appauthor=False)
 
 
+def is_in_use(data_dir: Path) -> bool:
+    """Whether a Makiba is running on the folder."""
+    try:
+        if data_dir.is_dir():
+            with _lock(data_dir):
+                pass
+    except OSError as error:
+        return isinstance(error, filelock.Timeout)
+    return False
+
+
+def _lock(data_dir: Path) -> filelock.BaseFileLock:
+    """The system lets go of it when the process ends, however it ends."""
+    return filelock.FileLock(data_dir / "makiba.lock", timeout=0, thread_local=False)
+
+
 class Store:
     def __init__(self, data_dir: Path, *, exclusive: bool = True) -> None:
         """Raises StoreError. Only one `exclusive` store, the one that plays, can be open on a folder at a time."""
@@ -33,7 +49,7 @@ class Store:
             try:
                 data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if exclusive:
-                    opened.enter_context(filelock.FileLock(data_dir / "makiba.lock", timeout=0, thread_local=False))
+                    opened.enter_context(_lock(data_dir))
             except filelock.Timeout as error:
                 raise StoreError("in_use", data_dir) from error
             except OSError as error:
@@ -42,6 +58,7 @@ class Store:
             opened.callback(self.database.close)
             if exclusive:
                 self.database.check()
+                self.database.check_writable()
             self._opened = opened.pop_all()
         self.settings = Settings(self.database)
         self.devices = Devices(self.database, self.settings)

@@ -76,9 +76,11 @@ class Database:
             yield
 
     def check(self) -> None:
-        """Raise unless every page can be read and the file can be written."""
+        """Raise unless every page can be read."""
         if self.value("PRAGMA quick_check(1)") != "ok" or self.value("SELECT count(*) FROM current") != 1:
             raise StoreError("damaged", self.path)
+
+    def check_writable(self) -> None:
         self.run(f"PRAGMA user_version = {FORMAT}")
 
     def close(self) -> None:

@@ -18,17 +18,17 @@ Cause: TypeAlias = Literal[
     "not_a_folder",
 ]
 
-_TEXTS: dict[Cause, str] = {
-    "disk_full": "the disk is full. Free some space and try again; nothing saved so far is lost.",
-    "read_only": "cannot be written to. Check its permissions, or choose another folder with --data-dir.",
-    "damaged": "the database is damaged, and was left as it is. Move it aside to start afresh, or use --data-dir.",
-    "damaged_game": "one stored game is damaged and cannot be opened. It was left as it is; the others are fine.",
-    "newer_version": "was written by a newer Makiba, and was left as it is. Update Makiba, or use --data-dir.",
-    "foreign": "is not a Makiba database, and was left as it is. Move it aside, or use --data-dir.",
-    "in_use": "another Makiba is already running on this folder. Use that one, stop it, or use --data-dir.",
-    "busy": "another program has the database locked. Close that program and try again.",
-    "disk": "the disk could not be read or written. Check that it is connected and not full.",
-    "not_a_folder": "is not a folder. Choose a folder with --data-dir.",
+_FAULTS_AND_FIXES: dict[Cause, tuple[str, str]] = {
+    "disk_full": ("the disk is full", "Free some space and try again; nothing saved so far is lost."),
+    "read_only": ("cannot be written to", "Check its permissions, or choose another folder with --data-dir."),
+    "damaged": ("the database is damaged, and was left as it is", "Move it aside to start afresh, or use --data-dir."),
+    "damaged_game": ("one stored game is damaged, and was left as it is", "The other games can still be opened."),
+    "newer_version": ("was written by a newer Makiba, and was left as it is", "Update Makiba, or use --data-dir."),
+    "foreign": ("is not a Makiba database, and was left as it is", "Move it aside, or use --data-dir."),
+    "in_use": ("another Makiba is already running on this folder", "Use that one, stop it, or use --data-dir."),
+    "busy": ("another program has the database locked", "Close that program and try again."),
+    "disk": ("the disk could not be read or written", "Check that it is connected and not full."),
+    "not_a_folder": ("is not a folder", "Choose a folder with --data-dir."),
 }
 _SQLITE_CAUSES: dict[int, Cause] = {
     sqlite3.SQLITE_FULL: "disk_full",
@@ -46,7 +46,8 @@ class StoreError(Exception):
     """The store refused; whatever was asked of it did not happen."""
 
     def __init__(self, code: Cause, path: Path) -> None:
-        super().__init__(f"{path}: {_TEXTS[code]}")
+        self.fault, self.fix = _FAULTS_AND_FIXES[code]
+        super().__init__(f"{path}: {self.fault}. {self.fix}")
         self.code = code
         self.path = path
 

@@ -1,0 +1,61 @@
+"""Pairing, history and settings on a tablet."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, TABLET
+from tests.support.evening import play_through
+from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
+
+LONG_NAMES = ("あき", "<b>Benjamin Bartholomew Montgomery-Smythe</b>", "ちえ", "W" * 64)
+
+
+def test_a_tablet_joins_by_the_code_and_is_sent_back_when_it_is_renewed(server, tablets):
+    play_through(server.table)
+    owner = tablets.open("/settings/")
+    guest = tablets.open("/play", paired=False, locale="ja-JP", size=PHONE)
+    assert serious_violations(guest) == []
+    guest.get_by_label("参加コード").fill(owner.locator("#pairing-code").inner_text())
+    guest.keyboard.press("Enter")
+    guest.wait_for_url(f"{server.url}/")
+    guest.goto("/play")
+    expect(guest.locator("#board")).to_contain_text("Aki")
+
+    owner.get_by_role("button", name="Renew the code").click()
+    owner.get_by_role("dialog").get_by_role("button", name="Renew the code").click()
+    expect(guest.get_by_label("参加コード")).to_be_visible()
+
+
+def test_a_game_is_looked_back_on_exported_deleted_and_imported(server, tablets):
+    game = play_through(server.table, photos=True)
+    page = tablets.open("/history/")
+    page.locator(".past-games a").click()
+    expect(page.locator(".chart polyline")).to_have_count(3)
+    expect(page.locator(".by-turn tbody td:last-child")).to_have_text([str(score) for score in game.state.scores])
+    expect(page.locator(".roll-picture image")).to_have_count(len(game.rolls))
+    expect(page.locator(".roll-picture .stood")).to_have_count(sum(roll.standing for roll in game.rolls))
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="This game's record").click()
+    assert json.loads(download.value.path().read_bytes())["moves"] == list(game.record.moves)
+    page.get_by_role("button", name="Delete this game").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete this game").click()
+    expect(page.get_by_text("No games yet")).to_be_visible()
+
+    page.get_by_label("Records to import").set_input_files(download.value.path())
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.locator(".past-games")).to_contain_text("Chie")
+
+
+@pytest.mark.parametrize(("size", "locale", "scheme"), [(TABLET, "en-US", "light"), (PHONE, "ja-JP", "dark")])
+def test_every_page_is_accessible_and_fits_the_width(server, tablets, size, locale, scheme):
+    game = play_through(server.table, LONG_NAMES, photos=True)
+    page = tablets.open(size=size, locale=locale, color_scheme=scheme)
+    server.store.devices.add("Android")
+    history = ("/history/", f"/history/games/{game.game_id}", "/history/players/", "/history/players/one?name=ちえ")
+    for path in (*history, "/settings/", "/nowhere"):
+        page.goto(path)
+        assert serious_violations(page) + small_targets(page) + unreachable_by_keyboard(page) == [], path
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], path

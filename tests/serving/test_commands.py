@@ -1,0 +1,112 @@
+"""`serve`, `pair` and `doctor` as people run them."""
+
+import re
+import signal
+import socket
+import sys
+
+import numpy as np
+import pytest
+
+from companion.cli import main
+from companion.store import DATABASE_NAME, Store
+from tests.support.evening import REVEAL, roll
+from tests.support.process import ON_LOOPBACK, serving
+from tests.support.waiting import PATIENCE_SECONDS
+
+
+@pytest.fixture
+def makiba(monkeypatch, capfd, tmp_path):
+    """Runs a command that ends by itself, and gives its exit status, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["makiba", *map(str, arguments), "--data-dir", str(tmp_path)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capfd.readouterr()
+
+    return run
+
+
+def refusal(makiba, *arguments):
+    status, _, errors = makiba(*arguments)
+    assert status != 0
+    assert len(errors.splitlines()) == 1
+    return errors
+
+
+def code_in(text):
+    return re.search(r"Pairing code: (\d{4} \d{4})", text)[1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_a_killed_server_resumes_and_ctrl_c_stops_it_with_pages_open(tmp_path, makiba):
+    with serving(tmp_path) as first:
+        _, answer = first.http.post("/api/games", game="ushikoro", players=["Aki", "Ben", "Chie"])
+        _, answer = first.http.post("/api/moves", move=REVEAL, **answer)
+        assert "already running" in refusal(makiba, "serve", *ON_LOOPBACK)
+        _, invitation, _ = makiba("pair")
+        assert code_in(invitation) == code_in(first.banner)
+        assert f":{first.http.port}/" in invitation
+
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles" / "active").write_text("kitchen")
+    (tmp_path / "profiles" / "kitchen.profile").write_text("damaged")
+    with serving(tmp_path) as second:
+        assert code_in(second.banner) == code_in(first.banner)
+        assert second.http.post("/api/moves", move=roll(1), **answer)[0] == 200
+        pages = [second.http.stream() for _ in range(3)]
+        second.send_signal(signal.SIGINT)
+        assert second.wait(PATIENCE_SECONDS) == 0
+        (warning,) = second.stderr.read().decode().splitlines()
+    assert "kitchen.profile" in warning
+    assert (tmp_path / "profiles" / "kitchen.profile").read_text() == "damaged"
+    assert {page.status for page in pages} == {200}
+
+
+def test_a_busy_port(makiba):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert f"port {port} is in use" in refusal(makiba, *ON_LOOPBACK, "--port", port)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["--source", "97"], "camera 97"),
+        (["--source", "missing.mp4"], "missing.mp4"),
+        (["--source", __file__], "test_commands.py"),
+        (["--profile", "missing.profile"], "missing.profile"),
+        (["--profile", __file__], "test_commands.py"),
+        (["--port", "70000"], "--port"),
+        (["--colour"], "--colour"),
+    ],
+    ids=["no camera", "no video", "not a video", "no profile", "not a profile", "port", "unknown flag"],
+)
+def test_bad_input_is_one_line_that_names_it(makiba, arguments, named):
+    assert named in refusal(makiba, "serve", *ON_LOOPBACK, *arguments)
+
+
+@pytest.mark.parametrize("command", [["serve", *ON_LOOPBACK], ["pair"]], ids=["serve", "pair"])
+def test_a_damaged_database_is_one_line(makiba, tmp_path, command):
+    (tmp_path / DATABASE_NAME).write_text("junk " * 500)
+    assert f"{DATABASE_NAME}: the database is damaged" in refusal(makiba, *command)
+
+
+def test_pair_renew_lets_a_new_first_device_manage(makiba, tmp_path):
+    with Store(tmp_path) as store:
+        lost_tablet, old_code = store.devices.add("iPad"), code_in(makiba("pair")[1])
+        assert code_in(makiba("pair", "--renew")[1]) != old_code
+        assert store.devices.find(lost_tablet) is None
+        assert store.devices.find(store.devices.add("Android")).manages
+
+
+def test_the_printed_qr_code_scans(makiba):
+    import cv2
+
+    _, printed, _ = makiba("pair")
+    lines = [line for line in printed.splitlines() if line and set(line) <= set(" ▀▄█")]
+    lit = [[letter in half + "█" for letter in line] for line in lines for half in "▀▄"]
+    picture = np.pad(np.kron(np.array(lit[:-1]), np.ones((8, 8))), 32, constant_values=1).astype(np.uint8) * 255
+    address = cv2.QRCodeDetector().detectAndDecode(picture)[0]
+    assert re.fullmatch(r"http://[\d.]+:8642/\?code=" + code_in(printed).replace(" ", ""), address)
