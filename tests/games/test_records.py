@@ -192,3 +192,9 @@ def test_replay_names_a_file_it_cannot_read(tmp_path, name):
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, result.stdout) == (1, "")
     assert f"{tmp_path / name}: cannot be read" in line
+
+
+def test_the_example_in_the_docs_prints_what_they_say():
+    page = (Path(__file__).parents[2] / "docs" / "records.md").read_text(encoding="utf-8")
+    (ending,) = endings(page.split("```json")[1].split("```")[0].encode())
+    assert f"--json\n{json.dumps(ending)}\n" in page

@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 from companion.games.battleroulette import BATTLEROULETTE, award
+from companion.games.bet_review import review
 from companion.games.errors import IllegalMoveError, SetupError
 from companion.games.roulette import POCKETS
 from companion.games.shuffleroulette import SHUFFLEROULETTE
@@ -141,3 +142,14 @@ def test_the_face_up_card_comes_once_and_before_the_bets():
 def test_unsupported_player_counts_are_refused(game, players):
     with pytest.raises(SetupError, match=f"players, not {players}"):
         game.start(players)
+
+
+def test_the_review_judges_each_bet_by_the_odds_of_its_moment():
+    round_1 = [*LAP_1, *LAP_2, PASS, move(2, "black"), PASS, result("black")]
+    steps = [after(BATTLEROULETTE, round_1[:count]) for count in range(len(round_1) + 1)]
+    first, moved_away, *_, against_the_odds, _, moved = review(step.state for step in steps)
+    assert (first.odds, first.worth, first.was_best, first.points) == (Fraction(2, 5), Fraction(3, 5), True, 3)
+    assert moved_away.points is None
+    assert (against_the_odds.odds, against_the_odds.worth) == (Fraction(1, 4), Fraction(-1, 4))
+    assert (against_the_odds.best, against_the_odds.best_worth, against_the_odds.points) == ("black", 1, -1)
+    assert (moved.lap, moved.worth, moved.was_best, moved.points) == (3, Fraction(9, 7), True, 3)

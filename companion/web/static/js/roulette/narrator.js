@@ -1,6 +1,7 @@
 // Narrates the Shills' scheme on the device that was tapped, by the clock alone: nobody can tap with their eyes shut.
 
 import { post } from "../api.js";
+import { fitText } from "../fit.js";
 import { hasVoice, hush, say, setMuted } from "../voice.js";
 import { soundtrack } from "./night-sounds.js";
 
@@ -36,6 +37,7 @@ function showReadiness() {
   byId("narrate").disabled = !soundChecked;
   byId("sound-check").classList.toggle("primary", !soundChecked);
   byId("no-voice").hidden = !soundChecked || hasVoice();
+  fitText();
 }
 
 function checkSound() {
