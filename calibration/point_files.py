@@ -1,6 +1,7 @@
 """Reads zones.json and marks.json, which people write in any editor: names, each with a list of points."""
 
 import json
+import re
 import unicodedata
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +13,10 @@ from calibration.zones import MAX_CORNERS
 from vision.sighting import Point
 
 MAX_FILE_BYTES = 1_000_000
+
+_STRING = r'("(?:\\.|[^"\\])*+"?)'
+_COMMENT_OR_FENCE = re.compile(_STRING + r"|(?://|#|```).*")
+_TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])")
 
 
 def _as_typed(value: object) -> object:
@@ -33,6 +38,8 @@ def read_object(path: Path) -> dict[str, object]:
     if len(data) > MAX_FILE_BYTES:
         raise bad_file(path, f"is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
     text = _decoded(data).rstrip("\x1a\x00")
+    for forgiven in (_COMMENT_OR_FENCE, _TRAILING_COMMA):
+        text = forgiven.sub(r"\1", text)
     if not text.strip():
         raise bad_file(path, "is empty")
     try:

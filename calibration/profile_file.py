@@ -177,7 +177,12 @@ def _cached(archive: Archive, manifest: Manifest, lesson: Lesson) -> Profile | N
         deck = Deck.from_arrays(arrays) if (arrays := archive.arrays(_DECK)) else None
     except (ProfileError, ValueError, KeyError, TypeError, IndexError):
         return None  # The photos are what matters, and they can be fitted again.
-    return Profile(clean_name(manifest.name), lesson, look, deck, stored_verdict(manifest.fit))
+    profile = Profile(clean_name(manifest.name), lesson, look, deck, stored_verdict(manifest.fit))
+    try:
+        _ = profile.empty, profile.view  # Decoded now, rather than failing in the middle of a game.
+    except ImageError as error:
+        raise archive.damaged(str(error)) from None
+    return profile
 
 
 def _refitted(archive: Archive, manifest: Manifest, lesson: Lesson, progress: Progress | None) -> Profile:

@@ -26,7 +26,7 @@ _PATIENCE_S = 5.0
 _Sketch = NDArray[np.int16]
 
 
-@dataclass
+@dataclass(eq=False)
 class Shot:
     """A picture that a page has been shown, with whatever was then read in it."""
 

@@ -18,7 +18,7 @@ _SMALLEST_ZONE = 0.002
 
 _Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False)]
 _Corners = Annotated[tuple[tuple[_Share, _Share], ...], Field(min_length=3, max_length=16)]
-_ZONES: TypeAdapter[dict[str, tuple[Point, ...]]] = TypeAdapter(dict[Literal["roll", "ranch", "prairie"], _Corners])
+_ZONES = TypeAdapter(dict[Literal["roll", "ranch", "prairie"], _Corners])
 _CENTRES: TypeAdapter[list[Point]] = TypeAdapter(
     Annotated[list[tuple[_Share, _Share]], Field(max_length=MAX_COWS_IN_PHOTO)]
 )
@@ -34,7 +34,7 @@ def shot() -> Shot:
 
 
 def zones() -> Zones:
-    drawn = {name: untangled(corners) for name, corners in _field("zones", _ZONES).items()}
+    drawn = {str(name): untangled(corners) for name, corners in _field("zones", _ZONES).items()}
     if "roll" not in drawn or any(area(corners) < _SMALLEST_ZONE for corners in drawn.values()):
         raise TeachingError("zone_too_small", "an area encloses almost nothing")
     return Zones(**drawn)

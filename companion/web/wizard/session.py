@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ParamSpec
+from typing import ParamSpec, cast
 
 from flask import Blueprint, Flask, current_app, flash, jsonify, redirect, render_template, url_for
 from flask.blueprints import BlueprintSetupState
@@ -52,7 +52,7 @@ class Session:
 
 @blueprint.record_once
 def _attach(state: BlueprintSetupState) -> None:
-    running = services(state.app)
+    running = services(cast(Flask, state.app))
     secure = SecureListener(running.data_dir / "phone-camera.pem")
     running.on_stop(secure.stop)
     state.app.extensions[__name__] = Session(secure)

@@ -199,8 +199,7 @@ def _assume_table() -> None:
     """The areas were skipped, so the suggested ones stand, with no picture of the empty table."""
     image = services().camera.picture()
     if image is not None:
-        width, height = size_of(image)
-        session().draft.set_table(image, Zones(**suggest_zones(image)).scaled(1 / width, 1 / height), is_empty=False)
+        session().draft.set_table(image, Zones(**suggest_zones(image)).in_shares(size_of(image)), is_empty=False)
 
 
 def _show_cows(are_standing: bool) -> ResponseReturnValue:

@@ -62,7 +62,19 @@ _ADVICE = {
     "too_far": lazy_gettext("Too far. Move the camera closer, so that the cows look bigger."),
     "too_low": lazy_gettext("Too low. Raise the camera, so that it looks down."),
 }
+_FITS = {
+    "fits": lazy_gettext("It still fits. Enjoy your game!"),
+    "realigned": lazy_gettext("It still fits. The camera has moved a little, and Makiba has followed it."),
+    "needs_cows": lazy_gettext("Roll a handful of cows into the rolling area."),
+    "needs_corners": lazy_gettext("The camera has moved too far to follow. Drag the corners back into place."),
+    "needs_teaching": lazy_gettext(
+        "The cows look different from before. Roll again, put the light back as it was, or teach again."
+    ),
+}
 _NO_PICTURE = {
+    "off": lazy_gettext("No camera is chosen. Go back and choose one."),
+    "opening": lazy_gettext("Opening the camera…"),
+    "phone": lazy_gettext("Waiting for the phone. Keep its Makiba page open."),
     "not_allowed": lazy_gettext(
         "Choose a camera from the list, or enter an address that starts with http://, https:// or rtsp://."
     ),
@@ -91,22 +103,14 @@ def advice(item: Advice) -> str:
 
 def no_picture(status: Status) -> str:
     if status.state == "off":
-        return gettext("No camera is chosen. Go back and choose one.")
+        return str(_NO_PICTURE["off"])
     if status.source == "phone":
-        return gettext("Waiting for the phone. Keep its Makiba page open.")
-    return _source_fault(status.cause or "") if status.state == "lost" else gettext("Opening the camera…")
+        return str(_NO_PICTURE["phone"])
+    return _source_fault(status.cause or "") if status.state == "lost" else str(_NO_PICTURE["opening"])
 
 
 def fit(check: FitCheck) -> str:
-    if check.outcome == "needs_corners":
-        return gettext("The camera has moved too far to follow. Drag the corners back into place.")
-    if check.outcome == "needs_cows":
-        return gettext("Roll a handful of cows into the rolling area.")
-    if check.outcome == "needs_teaching":
-        return gettext("The cows look different from before. Roll again, put the light back as it was, or teach again.")
-    if check.view == "realigned":
-        return gettext("It still fits. The camera has moved a little, and Makiba has followed it.")
-    return gettext("It still fits. Enjoy your game!")
+    return str(_FITS["realigned" if check.outcome == "fits" and check.view == "realigned" else check.outcome])
 
 
 def changes(draft: Draft) -> list[tuple[str, str]]:

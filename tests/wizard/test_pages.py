@@ -1,0 +1,145 @@
+"""The wizard's routes without a browser: who may use them, and what they refuse."""
+
+import io
+import json
+
+import pytest
+
+from calibration import profile_file
+from calibration.profile_file import dump_profile
+from companion.services import SOURCE_SETTING
+from companion.web.wizard.session import session
+from tests.support.lessons import made_up_profile, plain_picture, with_manifest
+from tests.support.waiting import wait_until
+from vision import sources
+from vision.sources.capture import Webcam
+
+PAGE = {"Accept": "text/html"}
+STEPS = ("aim", "areas", "standing", "fallen", "die", "cards", "test")
+BOX = [[0.5, 0.1], [0.9, 0.1], [0.9, 0.9], [0.5, 0.9]]
+
+
+@pytest.fixture
+def webcams(monkeypatch):
+    cameras = [Webcam("HD <Pro> Webcam"), sources.parse_source("pi", must_exist=False)]
+    monkeypatch.setattr(sources, "list_cameras", lambda: cameras)
+    monkeypatch.setattr("vision.sources.choosing.list_cameras", lambda: cameras)
+    monkeypatch.setattr(sources, "thumbnail", lambda _camera: plain_picture())
+
+
+@pytest.fixture
+def shot(app):
+    """The id of a picture that a page has been shown."""
+    lookout = session(app).lookout
+    lookout.watch(plain_picture(), 100, None, None)
+    return lookout.watch(plain_picture(), 101, None, None).id
+
+
+def submit(client, path, **form):
+    """The page that a form leads to, once any slow work is done."""
+    response = client.post(f"/wizard/{path}", data=form, headers=PAGE)
+    if response.location == "/wizard/working":
+        wait_until(lambda: client.get("/wizard/progress").json["done"])
+    return client.get(response.location, headers=PAGE, follow_redirects=True) if response.location else response
+
+
+def test_cameras_are_offered_by_name_with_thumbnails_and_the_choice_is_remembered(client, running, webcams):
+    page = client.get("/wizard/").text
+    assert all(text in page for text in ("HD &lt;Pro&gt; Webcam", "Raspberry Pi camera", "Play without a camera"))
+    assert client.get("/wizard/thumbnail.jpg?camera=pi").data.startswith(b"\xff\xd8")
+    assert submit(client, "camera", source="pi").request.path == "/wizard/aim"
+    assert (running.camera.source.kind, running.store.settings.get(SOURCE_SETTING)) == ("pi", "pi")
+    assert submit(client, "no-camera").request.path == "/"
+    assert (running.camera.source, running.store.settings.get(SOURCE_SETTING)) == (None, "none")
+
+
+def test_a_file_on_the_host_is_never_a_source(client, running, webcams, tmp_path):
+    video = tmp_path / "private.mp4"
+    video.write_bytes(b"private")
+    for text in (str(video), video.as_uri(), f"concat:{video}", "0", "none", ""):
+        assert "Choose a camera from the list" in submit(client, "camera", source=text).text
+        assert client.get("/wizard/thumbnail.jpg", query_string={"camera": text}).status_code == 404
+    assert running.camera.source is None
+
+
+def test_a_streams_password_is_on_no_page(client, running, server):
+    address = f"http://owner:secret@127.0.0.1:{server.port}/video?key=secret"
+    pages = [submit(client, "camera", source=address), client.get("/wizard/"), client.post("/wizard/look/view")]
+    assert running.camera.source.spec == address
+    assert not any("secret" in page.text for page in pages)
+
+
+def test_only_an_allowed_device_changes_the_camera_or_the_profiles(app, running, new_device):
+    new_device()
+    guest, stranger = new_device(), new_device(paired=False)
+    profile_id = running.profiles.add(made_up_profile())
+    open_to_guests = {"leave", "hold", "move_corners"}
+    for rule in app.url_map.iter_rules():
+        area, _, name = rule.endpoint.partition(".")
+        if area == "wizard" and "POST" in rule.methods:
+            path = rule.build({"profile_id": profile_id, "subject": "cows", "key": "guess"}, append_unknown=False)[1]
+            assert stranger.post(path).status_code == 401, path
+            assert name in open_to_guests or guest.post(path).status_code == 403, path
+    assert "first device paired" in guest.get("/wizard/").text
+    assert "Delete" not in guest.get("/wizard/profiles").text
+    assert guest.post("/wizard/look/check").status_code == 200
+    assert [entry.id for entry in running.profiles.entries()] == [profile_id]
+
+
+def test_back_and_skip_lead_somewhere_at_every_step_even_with_no_picture(client):
+    for step in STEPS:
+        page = client.get(f"/wizard/{step}").text
+        for control in ("back", "skip"):
+            target = page.split(f'id="{control}" href="')[1].split('"')[0]
+            assert client.get(target).status_code == 200
+    verdict = client.get("/wizard/verdict").text
+    assert "Better to use taps tonight" in verdict
+    assert "Save and play" not in verdict
+    assert "No camera is chosen" in client.post("/wizard/look/aim").json["message"]
+
+
+@pytest.mark.parametrize(
+    ("zones", "said"),
+    [
+        ({"roll": BOX, "ranch": [[0.1, 0.2], [0.7, 0.2], [0.7, 0.8], [0.1, 0.8]]}, "overlaps a field"),
+        ({"roll": [[0.5, 0.5]] * 4}, "too small"),
+        ({"roll": [[2, 0], [0, 0], [0, 1]]}, "did not understand"),
+    ],
+)
+def test_areas_that_could_not_work_are_refused(client, app, shot, zones, said):
+    assert said in submit(client, "areas", shot=shot, zones=json.dumps(zones)).text
+    assert session(app).draft.lesson is None
+
+
+def test_a_picture_with_no_cows_or_a_forgotten_one_says_so(client, shot):
+    assert "have not been drawn" in submit(client, "standing", shot=shot, centres="[[0.6, 0.5]]").text
+    submit(client, "areas", shot=shot, zones=json.dumps({"roll": BOX}))
+    assert "no cows in that picture" in submit(client, "standing", shot=shot, centres="[]").text
+    assert "out of date" in submit(client, "standing", shot="gone", centres="[[0.6, 0.5]]").text
+
+
+def test_a_profile_is_renamed_exported_deleted_and_imported(client, running, monkeypatch):
+    monkeypatch.setattr(profile_file, "teach", lambda _lesson, name, _progress: made_up_profile(name))
+    profile_id = running.profiles.add(made_up_profile())
+    assert "&lt;script&gt;居間" in submit(client, f"profiles/{profile_id}/name", name="<script>居間").text
+    with client.get(f"/wizard/profiles/{profile_id}") as export:
+        assert "_script_%E5%B1%85%E9%96%93.profile" in export.headers["Content-Disposition"]
+        exported = export.data
+    assert "No table has been taught" in submit(client, f"profiles/{profile_id}/delete").text
+    assert running.camera.profile is None
+    assert "is imported" in submit(client, "profiles", profile=(io.BytesIO(exported), "居間.profile")).text
+    assert running.camera.profile.name == "<script>居間"
+
+
+def test_a_bad_import_says_why_and_changes_nothing(client, running, monkeypatch):
+    sound = dump_profile(made_up_profile())
+    for data, said in [
+        (b"hello", "&lt;i&gt;.txt is not a Makiba profile"),
+        (sound[:-30], "is damaged"),
+        (with_manifest(sound, format=2), "made by a newer Makiba"),
+    ]:
+        assert said in submit(client, "profiles", profile=(io.BytesIO(data), "<i>.txt")).text
+    assert "Choose a profile file" in submit(client, "profiles").text
+    monkeypatch.setattr("companion.web.wizard.profiles.MAX_PROFILE_BYTES", 0)
+    assert submit(client, "profiles", profile=(io.BytesIO(bytes(20_000)), "big.profile")).status_code == 413
+    assert running.profiles.entries() == []
