@@ -89,12 +89,13 @@ class _Server(wsgi.Server):
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         # Tablets sleep and drop connections all evening; that is not for the host's terminal.
-        _log.debug("%s", msg, exc_info=traceback)
+        _log.log(level if level >= logging.ERROR else logging.DEBUG, "%s", msg, exc_info=traceback)
 
 
 class _Gateway(wsgi.Gateway_10):
     def get_environ(self) -> Any:
-        return super().get_environ() | {HUNG_UP: functools.partial(_hung_up, self.req.conn.socket)}
+        environ = super().get_environ()  # type: ignore[no-untyped-call]
+        return environ | {HUNG_UP: functools.partial(_hung_up, self.req.conn.socket)}
 
     def start_response(self, status: Any, headers: Any, exc_info: Any = None) -> Any:
         if self._unread() > _DRAIN_BYTES:

@@ -78,8 +78,7 @@ class Table:
     def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
         with self._lock:
             now = self._at(revision)
-            if len(now.steps) >= MAX_MOVES:
-                raise TableError("too_many_moves", N_("a game holds at most %(most)s moves"), most=MAX_MOVES)
+            _check_length(len(now.steps) + 1)
             return self._commit_step("move", now, now.steps, next_step(now.state, move, by, evidence))
 
     def rewrite_last(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
@@ -94,6 +93,21 @@ class Table:
                 kept = evidence or old.evidence
                 step = replace(step, evidence=kept, photo=old.photo if kept.jpeg == old.evidence.jpeg else None)
             return self._commit_step("rewrite", now, now.steps[:-1], step)
+
+    def rewrite_from(self, keep: int, moves: Sequence[Move], revision: int) -> Snapshot:
+        """Replace all but the first `keep` moves at once, or else nothing."""
+        with self._lock:
+            now = self._at(revision)
+            _check_length(keep + len(moves))
+            after = replace(now, steps=now.steps[:keep], redo=())
+            for move in moves:
+                after = replace(after, steps=(*after.steps, next_step(after.state, move)))
+
+            def write() -> Snapshot:
+                self._store.games.write_steps(after, keep)
+                return after
+
+            return self._commit("rewrite", write)
 
     def undo(self, revision: int) -> Snapshot:
         with self._lock:
@@ -197,3 +211,8 @@ class Table:
             except Exception:
                 _log.exception("A listener failed; the move is kept")
         self.touch()
+
+
+def _check_length(moves: int) -> None:
+    if moves > MAX_MOVES:
+        raise TableError("too_many_moves", N_("a game holds at most %(most)s moves"), most=MAX_MOVES)

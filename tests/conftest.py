@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
+
 
 @pytest.fixture
 def running(tmp_path):

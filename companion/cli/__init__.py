@@ -54,6 +54,8 @@ def main() -> None:
     _survive_narrow_encodings()
     # Read when OpenCV is imported; without it, Windows takes up to 20 seconds to open a webcam.
     os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+    # Read when NumPy is imported. Our matrices are small, and OpenBLAS's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         status = cli.main(prog_name="makiba", standalone_mode=False)
     except click.ClickException as error:

@@ -1,5 +1,6 @@
 """What `serve` and `demo` share: opening the data folder, and serving until Ctrl-C."""
 
+import atexit
 import logging
 import os
 import signal
@@ -8,7 +9,7 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -74,6 +75,8 @@ def serve_until_stopped(
         threading.Thread(target=webbrowser.open, args=(here + browse,), daemon=True).start()
     while not stopping.is_set():
         time.sleep(_POLL_SECONDS)  # Windows delivers no signal during an endless wait
+    # A thread still inside OpenCV or onnxruntime can abort the interpreter as it winds down.
+    atexit.register(_exit_now)
 
 
 def _has_screen() -> bool:
@@ -87,5 +90,10 @@ def _stop_soon(running: Services) -> None:
     stopper.start()
     stopper.join(_STOP_SECONDS)
     if stopper.is_alive() and sys.exc_info()[0] is None:
+        _exit_now()
+
+
+def _exit_now() -> None:
+    with suppress(OSError):
         sys.stdout.flush()
-        os._exit(0)
+    os._exit(0)

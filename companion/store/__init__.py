@@ -50,6 +50,8 @@ class Store:
                 data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if exclusive:
                     opened.enter_context(_lock(data_dir))
+                if not (data_dir / DATABASE_NAME).exists():
+                    (data_dir / DATABASE_NAME).touch(mode=0o600)  # it may come to hold a stream's password
             except filelock.Timeout as error:
                 raise StoreError("in_use", data_dir) from error
             except OSError as error:

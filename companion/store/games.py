@@ -39,11 +39,17 @@ class Games:
                 *(snapshot.game, rules.first, _json(dict(rules.options)), _json(dict(snapshot.setup))),
                 timestamp(snapshot.started),
             )
-            for number, step in enumerate(snapshot.steps, 1):
-                self._write_move(game_id, number, step)
             snapshot = replace(snapshot, game_id=game_id)
-            self.update(snapshot)
+            self.write_steps(snapshot, keep=0)
         return snapshot
+
+    def write_steps(self, snapshot: Snapshot, keep: int) -> None:
+        """Store the steps after the first `keep`, without photos, over whatever followed those."""
+        with self._database.transaction():
+            self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", snapshot.game_id, keep)
+            for number, step in enumerate(snapshot.steps[keep:], keep + 1):
+                self._write_move(snapshot.game_id, number, step)
+            self.update(snapshot)
 
     def write_last_step(self, snapshot: Snapshot, *, keep_photo: bool = True) -> Snapshot:
         """Store the last step over that move and any undone ones, and return the game with the photo's id."""

@@ -1,7 +1,5 @@
 """The Flask application."""
 
-import importlib
-import importlib.util
 import mimetypes
 import secrets
 
@@ -9,9 +7,24 @@ from flask import Flask
 from werkzeug.routing import IntegerConverter
 
 from companion.services import Services
-from companion.web import access, context, errors, security, shell, stream
+from companion.web import (
+    access,
+    api,
+    camera,
+    context,
+    errors,
+    guide,
+    history,
+    play,
+    roulette,
+    security,
+    settings,
+    shell,
+    stream,
+    wizard,
+)
 
-_BLUEPRINTS = ("api", "play", "guide", "roulette", "camera", "wizard", "history", "settings")
+_AREAS = (api, play, guide, roulette, camera, wizard, history, settings)
 
 # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
@@ -35,9 +48,6 @@ def create_app(running: Services) -> Flask:
     security.init_app(app)
     access.init_app(app)
     stream.init_app(app)
-    for name in _BLUEPRINTS:
-        if importlib.util.find_spec(f"{__package__}.{name}"):
-            module = importlib.import_module(f"{__package__}.{name}")
-            if hasattr(module, "blueprint"):
-                app.register_blueprint(module.blueprint)
+    for area in _AREAS:
+        app.register_blueprint(area.blueprint)
     return app

@@ -53,7 +53,7 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, StoreError):
         return str(_STORE_FAULTS.get(error.code, _DISK_FAULT))
     if isinstance(error, HTTPException):
-        return str(error.description if _worded_by_us(error) else _http_refusal(error.code or 500))
+        return str(error.description) if _worded_by_us(error) else _http_refusal(error.code or 500)
     return next(filter(None, (explainer(error) for explainer in _explainers)), None)
 
 
@@ -70,7 +70,10 @@ def _refuse(error: Exception) -> ResponseReturnValue:
     elif isinstance(error, StoreError):
         _log.error("%s", error)
     if wants_page():
-        return render_template("system/error.html", message=message), status
+        try:
+            return render_template("system/error.html", message=message), status
+        except StoreError:  # the page's menu asks the database who is paired
+            return message, status, {"Content-Type": "text/plain; charset=utf-8"}
     return jsonify(error=code, message=message), status
 
 
@@ -91,4 +94,4 @@ def _worded_by_us(error: HTTPException) -> bool:
 
 
 def _http_refusal(status: int) -> str:
-    return _HTTP_REFUSALS.get(status, _UNEXPECTED if status >= 500 else _BAD_REQUEST)
+    return str(_HTTP_REFUSALS.get(status, _UNEXPECTED if status >= 500 else _BAD_REQUEST))

@@ -9,6 +9,7 @@ from flask import Flask, Response, abort, current_app, request, stream_with_cont
 from flask_babel import gettext
 
 from companion.server import HUNG_UP, MAX_STREAMS
+from companion.store.errors import StoreError
 from companion.web import access
 from companion.web.context import services
 
@@ -53,23 +54,31 @@ def event_stream(render: Callable[[], str], share: Hashable | None = None, event
         return f"event: {event}\ndata: {lines}\n\n"
 
     latest = message if share is None else lambda: streams.render_once((event, share), message)
-    response = Response(stream_with_context(_follow(latest)), mimetype="text/event-stream")
+    response = Response(stream_with_context(_follow(message, latest)), mimetype="text/event-stream")
     response.call_on_close(streams.slots.release)
     return response
 
 
-def _follow(latest: Callable[[], str]) -> Iterator[str]:
+def _follow(first: Callable[[], str], latest: Callable[[], str]) -> Iterator[str]:
+    """The first view is never a shared one, which could be minutes old and hold a timer."""
     table = services().table
-    hung_up: Callable[[], bool] = request.environ.get(HUNG_UP, lambda: False)
     sent, seen = None, None
     next_beat = time.monotonic() + HEARTBEAT_SECONDS
-    while not services().stopping and not hung_up() and access.paired():
+    while _still_wanted():
         if seen != table.version:
             seen = table.version
-            if (text := latest()) != sent:
+            if (text := first() if sent is None else latest()) != sent:
                 sent = text
                 yield text
         if time.monotonic() >= next_beat:
             next_beat = time.monotonic() + HEARTBEAT_SECONDS
             yield _HEARTBEAT
         table.wait_for_change(seen, next_beat - time.monotonic())
+
+
+def _still_wanted() -> bool:
+    hung_up: Callable[[], bool] = request.environ.get(HUNG_UP, lambda: False)
+    try:
+        return not services().stopping and not hung_up() and access.paired()
+    except StoreError:
+        return False

@@ -4,6 +4,7 @@ import re
 import signal
 import socket
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from companion.store import DATABASE_NAME, Store
 from tests.support.evening import REVEAL, roll
 from tests.support.process import ON_LOOPBACK, serving
 from tests.support.waiting import PATIENCE_SECONDS
+from vision.networks import ModelError
 
 
 @pytest.fixture
@@ -110,3 +112,28 @@ def test_the_printed_qr_code_scans(makiba):
     picture = np.pad(np.kron(np.array(lit[:-1]), np.ones((8, 8))), 32, constant_values=1).astype(np.uint8) * 255
     address = cv2.QRCodeDetector().detectAndDecode(picture)[0]
     assert re.fullmatch(r"http://[\d.]+:8642/\?code=" + code_in(printed).replace(" ", ""), address)
+
+
+def test_doctor_on_a_machine_with_nothing_yet(makiba, monkeypatch, tmp_path):
+    monkeypatch.setattr("vision.sources.list_cameras", list)
+    status, report, _ = makiba("doctor")
+    assert status == 0
+    assert re.search(r"no camera found\n +Fix: ", report)
+    assert re.search(r"reading a whole picture takes \d+ ms", report)
+    assert not (tmp_path / DATABASE_NAME).exists()
+
+
+def test_doctor_gives_a_fix_for_each_problem(makiba, monkeypatch, tmp_path):
+    def missing_models():
+        raise ModelError("models/finder.onnx is damaged. Install Makiba again.")
+
+    (tmp_path / DATABASE_NAME).write_text("junk " * 500)
+    (tmp_path / "profiles").mkdir()
+    (tmp_path / "profiles" / "kitchen.profile").write_text("junk")
+    monkeypatch.setattr("vision.sources.list_cameras", lambda: [SimpleNamespace(name="USB camera")])
+    monkeypatch.setattr("vision.sources.thumbnail", lambda camera: None)
+    monkeypatch.setattr("vision.networks.warm_up", missing_models)
+    status, report, _ = makiba("doctor")
+    assert status == 1
+    for fault in ("database is damaged", "kitchen.profile", "USB camera gives no picture", "finder.onnx is damaged"):
+        assert re.search(rf"{fault}.*\n +Fix: \w", report), report

@@ -30,10 +30,13 @@ def test_a_quiet_stream_has_a_heartbeat_and_repeats_nothing(server, monkeypatch)
     assert [page.next_event()[0] for _ in range(2)] == ["heartbeat"] * 2
 
 
-def test_pages_that_share_a_view_render_it_once_and_line_breaks_survive(server):
+def test_pages_that_share_a_view_render_each_change_once_and_line_breaks_survive(server):
     renders = itertools.count(1)
     server.app.add_url_rule("/view", "view", lambda: stream.event_stream(lambda: f"{next(renders)}\r\n\nend", "all"))
-    assert [server.http.stream("/view").next_board() for _ in range(3)] == ["1\n\nend"] * 3
+    pages = [server.http.stream("/view") for _ in range(3)]
+    assert [page.next_board() for page in pages] == ["1\n\nend", "2\n\nend", "3\n\nend"]
+    server.table.touch()
+    assert [page.next_board() for page in pages] == ["4\n\nend"] * 3
 
 
 def test_past_the_limit_a_stream_is_refused_but_taps_work(server):

@@ -148,3 +148,11 @@ def test_commits_are_made_to_survive_a_power_cut(running):
     assert value("PRAGMA journal_mode") == "delete"
     assert value("PRAGMA synchronous") >= 2
     assert value("PRAGMA fullfsync") == 1
+
+
+def test_a_database_damaged_in_play_is_explained_to_a_tablet(running, new_device):
+    tablet = new_device()
+    path = running.store.database.path
+    path.write_bytes(b"\xff" * path.stat().st_size)
+    page = tablet.get("/history/", headers={"Accept": "text/html"})
+    assert (page.status_code, "saved data is damaged" in page.text) == (503, True)

@@ -123,6 +123,17 @@ def test_rewriting_a_roll_keeps_its_photo(table, store):
     assert (stored.move, stored.photo, stored.evidence) == (roll(0), first.last_step.photo, photo_of(2, 2))
 
 
+def test_several_moves_are_rewritten_together_or_not_at_all(table, store):
+    end = play_through(table, photos=True)
+    with pytest.raises(IllegalMoveError):
+        table.rewrite_from(0, [REVEAL, roll(9)], end.revision)
+    assert reopened(store).steps == table.snapshot().steps == end.steps
+
+    table.rewrite_from(0, [REVEAL, roll(1)], end.revision)
+    assert (reopened(store).record.moves, reopened(store).redo) == ((REVEAL, roll(1)), ())
+    assert (store.history.totals(), store.photos.used_mb) == ({}, 0)
+
+
 def test_a_game_put_aside_can_be_continued_but_an_untouched_one_is_dropped(table, store):
     start(table)
     aside = submit(table, REVEAL)

@@ -6,22 +6,15 @@ import sys
 from contextlib import contextmanager
 
 from tests.support.http import Client
-from tests.support.waiting import PATIENCE_SECONDS
 
 MAKIBA = (sys.executable, "-m", "companion")
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-browser")
 
 
-def run(*arguments):
-    return subprocess.run(
-        [*MAKIBA, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS
-    )
-
-
 @contextmanager
-def serving(data_dir, *arguments, command="serve", program=MAKIBA):
+def serving(data_dir, *arguments, command="serve"):
     """The process, with `banner` and `http` added. It is killed on leaving, if it still runs."""
-    arguments = [*program, command, *ON_LOOPBACK, "--port", "0", "--data-dir", data_dir, *arguments]
+    arguments = [*MAKIBA, command, *ON_LOOPBACK, "--port", "0", "--data-dir", data_dir, *arguments]
     with subprocess.Popen(list(map(str, arguments)), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             process.banner = ""

@@ -1,5 +1,7 @@
 """A Makiba served from this process, on loopback."""
 
+import socket
+
 from companion.services import Services
 from companion.web.app import create_app
 from tests.support.http import Client
@@ -14,7 +16,9 @@ ELSEWHERE = "192.0.2.10"
 class Server:
     def __init__(self, data_dir):
         self.data_dir = data_dir
-        self.port = 0
+        # Not port 0: a socket bound that way cannot be bound again at once, as `restart` does.
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
         self.start()
 
     def start(self):
@@ -22,7 +26,6 @@ class Server:
         self.table, self.store, self.camera = self.services.table, self.services.store, self.services.camera
         self.app = create_app(self.services)
         self.services.listen(self._as_seen_from_the_lan, self.port)
-        self.port = self.services.port
         self.url = f"http://{NAME}:{self.port}"
         self.local_url = f"http://127.0.0.1:{self.port}"
         self.http = Client(self.port)
