@@ -54,6 +54,12 @@ def test_the_form_opens_with_the_last_players_and_house_rules(client, running):
     assert 'value="once" checked' in form
 
 
+def test_a_cafe_does_not_show_the_last_guests_to_the_next(client, running):
+    running.store.players.set_cafe(True)
+    start(running.table, *(step.move for step in random_game(1, 3)))
+    assert "Chie" not in client.get("/new/ushikoro").text
+
+
 def test_a_rematch_starts_once_with_the_next_player_first(client, running):
     moves = [step.move for step in random_game(1, 3, {"exchange": "once"})]
     finished = start(running.table, *moves, options={"exchange": "once"}, setup={"teach": True})

@@ -169,3 +169,16 @@ def test_pieces_travel_unless_motion_is_reduced(tablets, server):
     pieces = "travelled.map((piece) => piece.getAttribute('href').split('#')[1])"
     assert lively.evaluate(pieces) == ["stone"] * 2 + ["cow"] * 3
     assert still.evaluate(pieces) == []
+
+
+def test_a_slow_double_tap_does_not_answer_the_next_roll(tablets, server):
+    start(server.table, [1, 4, 3])
+    page = open_board(tablets)
+    page.evaluate("""() => document.addEventListener("board", ({ detail }) => {
+        const { left, top } = document.querySelector("[data-standing]").getBoundingClientRect();
+        if (detail.changed) window.secondTapHits = document.elementFromPoint(left + 20, top + 20).id;
+    })""")
+    enter(page, 0)
+    assert page.evaluate("secondTapHits") == "awaited"
+    enter(page, 0)
+    assert len(server.table.snapshot().rolls) == 2

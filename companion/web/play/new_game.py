@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from flask_babel import gettext
 
 from companion.games.protocol import Game, Option, State
-from companion.match import Seat
+from companion.match import Seat, Snapshot
 from companion.records import clean_name
 from companion.web.boards import FormError, NewGame, screens_for
 from companion.web.context import services
@@ -18,7 +18,7 @@ _USUAL_PLAYERS = 3
 def suggested_form(game: Game[State]) -> dict[str, str]:
     """The form as it opens: the last game's players and house rules, where they suit this one."""
     last = services().table.snapshot()
-    seats = last.seats if last else ()
+    seats = _returning(last) if last else ()
     count = min(max(len(seats) or _USUAL_PLAYERS, game.player_counts[0]), game.player_counts[-1])
     form = {"players": str(count), "first": "0"}
     form |= {f"name-{number}": seat.name for number, seat in enumerate(seats)}
@@ -56,6 +56,13 @@ def read_number(text: str) -> int | None:
     """A small whole number, full-width digits included."""
     digits = unicodedata.normalize("NFKC", text).strip()
     return int(digits) if digits.isdecimal() and len(digits) < 7 else None
+
+
+def _returning(last: Snapshot) -> tuple[Seat, ...]:
+    """A café's next guests are not shown the last ones' names."""
+    if services().store.players.cafe and last.state.finished:
+        return ()
+    return tuple(seat for seat in last.seats if not seat.forgotten)
 
 
 def _read_seat(form: Mapping[str, str], number: int) -> Seat:

@@ -6,12 +6,15 @@ import { play, silence } from "./sound.js";
 import { hush, isMuted, say, setMuted } from "./voice.js";
 
 const RENEW_MS = 10000;
+const HINT_MS = 30000;
 
 const board = () => document.getElementById("board");
 const device = recall("device") ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
 let announced = new Set();
+// Browsers keep a page silent until it has been tapped, and a silent page must not hold the voice.
+let tapped = navigator.userActivation?.hasBeenActive ?? false;
 
-export const speaksHere = () => !isMuted() && board().dataset.speaker === device;
+export const speaksHere = () => tapped && !isMuted() && board().dataset.speaker === device;
 const cueOf = (element) => element.dataset.say ?? `sound:${element.dataset.cue}`;
 const cues = () => [...board().querySelectorAll("[data-say], [data-sound]")];
 
@@ -50,25 +53,46 @@ function tellServer(claim) {
   return postQuietly("/voice", { device, claim }).catch(() => {});
 }
 
-// A page nobody has tapped cannot make a sound, so it must not hold the voice.
 function renew() {
-  if (isMuted() || document.hidden) return board().dataset.speaker === device && tellServer("release");
-  if (navigator.userActivation?.hasBeenActive !== false) return tellServer("offer");
+  if (tapped && !isMuted() && !document.hidden) tellServer("offer");
+  else if (tapped && board().dataset.speaker === device) tellServer("release");
+}
+
+function readBoard() {
+  announced.clear();
+  announce(false);
+}
+
+function toggleVoice(button) {
+  const wanted = button.getAttribute("aria-pressed") === "false";
+  setMuted(!wanted);
+  if (wanted) {
+    tellServer("take");
+    play("moo");
+  }
+}
+
+function askForTap() {
+  const hint = document.getElementById("tap-hint");
+  hint.hidden = tapped;
+  document.addEventListener("click", () => (hint.hidden = true), { once: true, capture: true });
+  // Nobody can tap a television.
+  setTimeout(() => (hint.hidden = true), HINT_MS);
 }
 
 export function startAnnouncer() {
   remember("device", device);
   announced = new Set(cues().map(cueOf));
   showSwitch();
+  askForTap();
 
   document.addEventListener("click", (event) => {
-    if (!event.target.closest("#voice")) return board().dataset.speaker || renew();
-    const wanted = !speaksHere();
-    setMuted(!wanted);
-    if (wanted) {
-      tellServer("take");
-      play("moo");
-    }
+    const first = !tapped;
+    const button = event.target.closest("#voice");
+    tapped = true;
+    if (button) toggleVoice(button);
+    else if (first || !board().dataset.speaker) renew();
+    if (first && !event.target.closest("dialog")) readBoard();
   });
   document.addEventListener("mute", () => {
     if (isMuted()) fallSilent();
@@ -83,8 +107,7 @@ export function startAnnouncer() {
     history.replaceState(null, "", location.pathname);
     tellServer("take");
     board().dataset.speaker = device;
-    announced.clear();
-    announce(false);
+    readBoard();
   } else {
     renew();
   }

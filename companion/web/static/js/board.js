@@ -5,6 +5,7 @@ import { stayAwake } from "./awake.js";
 import { announce, startAnnouncer } from "./announcer.js";
 import { fitText } from "./fit.js";
 import { follow } from "./stream.js";
+import { toast } from "./toast.js";
 
 const board = () => document.getElementById("board");
 
@@ -42,6 +43,12 @@ document.addEventListener("click", (event) => {
   else document.documentElement.requestFullscreen();
 });
 document.getElementById("fullscreen").hidden = !document.fullscreenEnabled;
+
+// A notice left by the last page would take the board's room for the whole game.
+for (const notice of document.querySelectorAll("main > [data-flash]")) {
+  toast(notice.textContent);
+  notice.remove();
+}
 
 fitText();
 startAnnouncer();

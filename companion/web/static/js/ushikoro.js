@@ -6,9 +6,11 @@ import { travel } from "./travel.js";
 import { startWalkthrough } from "./walkthrough.js";
 
 const FINGER_PX = 64;
+const SETTLE_MS = 400;
 
 const tapped = new Map();
 let entering = false;
+let settling;
 
 const hands = () => [...document.querySelectorAll(".hand")];
 const cardOf = (hand) => tapped.get(hand.dataset.seat) ?? hand.dataset.seen;
@@ -57,10 +59,19 @@ function flipNearest(event) {
 
 document.addEventListener("click", flipNearest, { capture: true });
 
+// The next roll's numbers appear where the last one's were. The second half of a double tap, or a tap that
+// the camera has just beaten, must not answer for the next player.
+function settle() {
+  document.body.dataset.settling = "";
+  clearTimeout(settling);
+  settling = setTimeout(() => delete document.body.dataset.settling, SETTLE_MS);
+}
+
 document.addEventListener("board", ({ detail }) => {
   if (detail.changed) {
     tapped.clear();
     entering = false;
+    settle();
   }
   showPicks();
   if (detail.changed) travel(JSON.parse(document.getElementById("pasture").dataset.travels));
