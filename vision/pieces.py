@@ -164,7 +164,6 @@ def _room(first: _Claim, second: _Claim) -> float:
     """How near two real pieces' centres can come in a picture."""
     small, large = sorted((first, second), key=lambda claim: claim.spot.size)
     if isinstance(large.piece, Cow):
-        return large.spot.size * (
-            0.27 if isinstance(small.piece, Cow) and small.spot.size > 0.7 * large.spot.size else 0.33
-        )
+        part_of_it = isinstance(small.piece, Cow) and small.spot.size < 0.75 * large.spot.size
+        return large.spot.size * (0.5 if part_of_it else 0.32)
     return large.spot.size * (0.75 if small.spot.size < 0.5 * large.spot.size else 0.55)

@@ -15,7 +15,7 @@ from models.training.scenes.sensor import photograph, recolour
 Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
-EPISODES, EPISODE_COWS = 6, 11
+EPISODES, EPISODE_COWS = 6, 10
 """A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
 
 
@@ -49,7 +49,7 @@ class Scenes:
         if path.with_suffix(".decoys").exists():
             labels += json.loads(path.with_suffix(".decoys").read_text())
         picture = np.asarray(cv2.imread(str(path.with_suffix(".jpg"))))
-        aspect = log_uniform(rng, 0.85, 1.18) if chance(rng, stretch) else 1.0
+        aspect = np.exp(rng.uniform(-1, 1) * (0.12 + stretch / 2)) if chance(rng, stretch) else 1.0
         size = np.rint(len(picture) * scale * np.array([aspect, 1 / aspect])).astype(int)
         factors = size / len(picture)
         picture = cv2.resize(picture, size.tolist(), interpolation=cv2.INTER_AREA if scale < 0.8 else cv2.INTER_LINEAR)
@@ -60,7 +60,7 @@ class Scenes:
             label["x"] = (label["x"] + 0.5) * factors[0] - 0.5 - left
             label["y"] = (label["y"] + 0.5) * factors[1] - 0.5 - top
             label["size"] *= scale
-        return Shot(photograph(rng, recolour(rng, picture), rng.uniform(0.3, 1) * min(1, 0.3 + scale)), labels)
+        return Shot(photograph(rng, recolour(rng, picture), rng.uniform(0.2, 0.9) * min(1, 0.3 + scale)), labels)
 
 
 def _stacked(rows: list[dict[str, Any]]) -> Batch:
@@ -68,13 +68,15 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "cows", "cows", "dice", "clutter", "clutter") * 4
+    kinds = ("cows", "cows", "cows", "dice", "clutter", "bare") * 4
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
 def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
     rng, cells = scenes.rng, _WINDOW // FINDER_STRIDE
-    shot = scenes.shot(kind, log_uniform(rng, 0.38, 0.85), _WINDOW)
+    # Pieces far too large for this scale are to be passed over, or their legs and pips are taken for pieces.
+    too_near = chance(rng, 0.25 if kind == "bare" else 0.12)
+    shot = scenes.shot(kind, log_uniform(rng, 1.4, 2.6) if too_near else log_uniform(rng, 0.38, 0.85), _WINDOW)
     height, width = shot.picture.shape[:2]
     picture = cv2.copyMakeBorder(shot.picture, 0, _WINDOW - height, 0, _WINDOW - width, cv2.BORDER_REPLICATE)
     mirror, quarters = chance(rng, 0.5), int(rng.integers(4)) if chance(rng, 0.4) else 0
@@ -82,6 +84,8 @@ def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
     placement, weight = np.zeros((3, cells, cells), np.float32), np.zeros((cells, cells), np.float32)
     rows, columns = np.mgrid[:cells, :cells]
     for label in shot.of(*KINDS):
+        if too_near and label["size"] > (0 if label["kind"] == "cow" else 44):
+            continue
         x, y = _WINDOW - 1 - label["x"] if mirror else label["x"], label["y"]
         for _ in range(quarters):
             x, y = y, _WINDOW - 1 - x
@@ -126,23 +130,23 @@ def _decoy(rng: Rng, shot: Shot, *wanted: str) -> Label:
     while True:
         size = width * log_uniform(rng, 0.05, 0.25)
         x, y = rng.uniform(0, width), rng.uniform(0, height)
-        if mined and chance(rng, 0.6):
+        if mined and chance(rng, 0.5):
             x, y, size = map(pick(rng, mined).get, ("x", "y", "size"))
-        elif others and chance(rng, 0.6):
+        elif others and chance(rng, 0.25 if len(real) > 8 else 0.7):
             other = pick(rng, others)
             x, y = rng.normal((other["x"], other["y"]), other["size"] * pick(rng, (0.02, 0.02, 0.2)))
             size = min(other["size"] * log_uniform(rng, 0.6, 1.4), width * 0.4)
-        elif real and chance(rng, 0.7):
+        elif real and chance(rng, 0.85):
             near = pick(rng, real)
             x, y = rng.normal((near["x"], near["y"]), near["size"] * 0.35)
-            size = near["size"] * pick(rng, (0.25, 0.4, 1, 1, 2.2))
+            size = near["size"] * pick(rng, (0.3, 0.45, 0.6, 0.6, 0.8, 0.8, 1, 1, 2))
         if not any(is_match(label, x, y, size) for label in real):
             return {"x": x, "y": y, "size": size}
 
 
 def is_match(label: Label, x: float, y: float, size: float) -> bool:
-    close = np.hypot(label["x"] - x, label["y"] - y) < (0.36 if label["kind"] == "cow" else 0.5) * label["size"]
-    return bool(close and 0.55 < size / label["size"] < 1.8)
+    close = np.hypot(label["x"] - x, label["y"] - y) < (0.28 if label["kind"] == "cow" else 0.45) * label["size"]
+    return bool(close and 0.62 < size / label["size"] < 1.7)
 
 
 def _some(rng: Rng, labels: list[Label], count: int) -> list[Label]:
@@ -166,22 +170,35 @@ def cow_batch(scenes: Scenes) -> Batch:
                 cows.append(
                     _crop(rng, COW_FRAMING, shot, label, view) | {"cow": 1.0, "standing": float(label["value"])}
                 )
-            decoys.append(_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing)
-    for kind in ("clutter", "clutter", pick(rng, ("clutter", "dice"))):
+            decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(2)]
+    for kind in ("bare", pick(rng, ("clutter", "clutter", "clutter", "dice"))):
         shot = scenes.shot(kind, _judge_scale(rng))
         view = _view(rng, shot, steep=24, askew=0.15)
-        decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(2)]
+        decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(3)]
     return _stacked(cows + decoys)
+
+
+def _add_glints(rng: Rng, shot: Shot) -> None:
+    """Ragged highlights, as lamps leave on worn plastic. They must not be counted as pips."""
+    glare = np.zeros_like(shot.picture)
+    for die in shot.of("die"):
+        for _ in range(rng.integers(3)):
+            start = rng.normal((die["x"], die["y"]), die["size"] * 0.3)
+            streak = start + np.cumsum(rng.normal(rng.normal(0, 0.07, 2), 0.03, (4, 2)), 0) * die["size"]
+            cv2.polylines(glare, [streak.astype(np.int32)], False, [rng.uniform(60, 220)] * 3, 1, cv2.LINE_AA)
+    shot.picture = cv2.add(shot.picture, cv2.GaussianBlur(glare, (0, 0), rng.uniform(0.5, 1.2)))
 
 
 def die_batch(scenes: Scenes) -> Batch:
     rng, rows = scenes.rng, list[dict[str, Any]]()
     while len(rows) < 96:
-        kind = pick(rng, ("dice",) * 5 + ("clutter",) * 4 + ("cows",))
-        shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.8)), stretch=0.35)
+        kind = pick(rng, ("dice",) * 5 + ("clutter", "bare") * 3 + ("cows",))
+        shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.75)), stretch=0.35)
         view = _view(rng, shot, steep=32, askew=0)
+        if chance(rng, 0.3):
+            _add_glints(rng, shot)
         chosen = [(label, label["value"]) for label in _some(rng, shot.of("die"), 8)]
         chosen += [(label, STONE) for label in _some(rng, shot.of("stone"), 1)]
-        chosen += [(_decoy(rng, shot, "die", "stone"), NOTHING) for _ in range(3 if kind == "clutter" else 1)]
+        chosen += [(_decoy(rng, shot, "die", "stone"), NOTHING) for _ in range(1 if kind == "dice" else 3)]
         rows += [_crop(rng, DIE_FRAMING, shot, label, view) | {"classes": value} for label, value in chosen]
     return _stacked(rows[:96])

@@ -75,7 +75,7 @@ def _cow_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
 
 
 def _dice_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
-    camera = _camera(rng, rng.uniform(42, 62), 56)
+    camera = _camera(rng, rng.uniform(42, 62), 60)
     pieces = _clutter(rng, pick(rng, (0, 0, 1, 2))) + _dice(rng, 16, 0.72) + _stones(rng, pick(rng, (0, 2, 4)))
     return camera, throw(rng, pieces, camera, rng.uniform(0, 0.4)), pick(rng, (0, 0, 1, 3, 6))
 
@@ -87,7 +87,13 @@ def _clutter_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, pieces, camera, 0.15), int(rng.integers(12))
 
 
-SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene}
+def _bare_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    camera, dice = _camera(rng, rng.uniform(30, 60), 50), _dice(rng, pick(rng, (0, 1, 3)), rng.uniform(0.6, 0.9))
+    return camera, throw(rng, dice, camera, 0.1), pick(rng, (0, 0, 0, 4))
+
+
+SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene, "bare": _bare_scene}
+_BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.carpet)
 
 
 def label(piece: Piece, camera: Camera) -> dict[str, Any]:
@@ -112,11 +118,12 @@ def label(piece: Piece, camera: Camera) -> dict[str, Any]:
 def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
-    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55}[kind])
-    picture = pick(rng, (prints.photo, prints.collage))(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
+    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85}[kind])
+    picture = pick(rng, _BUSY)(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
     if chance(rng, 0.3):
         prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
-    table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit)
+    fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
+    table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
     labels = [label(piece, camera) for piece in pieces]
     for x, y, size in prints.scatter_prints(rng, table.picture, table.pixels_per_unit, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))

@@ -36,10 +36,15 @@ BUILDS = {
     "piglet": _Build((0.25, 0.38), (0.1, 0.27), (0.06, 0.11), (0.19, 0.29), (-10, 25), (0.0, 0.15), (0.06, 0.16), 0),
     "blocky": _Build((0.2, 0.36), (0.1, 0.36), (0.06, 0.13), (0.14, 0.28), (0, 55), (0.08, 0.3), (0.01, 0.04), 0.9),
 }
+UNSEEN_BUILDS = {
+    "round": _Build((0.42, 0.5), (0.08, 0.16), (0.09, 0.13), (0.2, 0.3), (0, 35), (0.12, 0.25), (0.08, 0.2), 0),
+    "leggy": _Build((0.17, 0.21), (0.44, 0.55), (0.045, 0.06), (0.12, 0.16), (40, 65), (0.3, 0.42), (0.04, 0.1), 0),
+}
+"""Kept out of training, for the test tables."""
 
 
 def figure(rng: Rng, style: str) -> Solid:
-    build = BUILDS[style]
+    build = (BUILDS | UNSEEN_BUILDS)[style]
     clay = Clay(rng.uniform(*build.blend))
     girth = rng.uniform(*build.girth)
     trunk = np.array([0.5, girth * rng.uniform(0.75, 1.08), girth])
@@ -74,9 +79,9 @@ def _add_legs(rng: Rng, clay: Clay, build: _Build, trunk: Array, height: float, 
     radius = rng.uniform(*build.leg_radius)
     track = max(trunk[1] * rng.uniform(0.45, 0.75), radius * rng.uniform(0.8, 1.2))
     splay, stride = rng.uniform(0, 0.08), pick(rng, (0, 0, 0.04, 0.09))
-    thigh, hoof, knee_bend = rng.uniform(1, 2), rng.uniform(0.75, 1.2), pick(rng, (0, 0.03, 0.07))
+    thigh, hoof, knee_bend = rng.uniform(1, 2), rng.uniform(0.6, 1.3), pick(rng, (0, 0.03, 0.07))
     for end in (-1, 1):
-        x, reach = end * rng.uniform(0.24, 0.36), end * rng.uniform(-0.02, 0.1)
+        x, reach = end * rng.uniform(0.24, 0.36), end * rng.uniform(-0.02, 0.1) * pick(rng, (1, 1, 1, 2.5))
         for side in (-1, 1):
             if rounding < 0.7:
                 clay.lump((x, side * track, height / 2 - 0.03), (radius, radius, height / 2), rounding=rounding)
@@ -110,8 +115,12 @@ def _add_head(rng: Rng, clay: Clay, build: _Build, trunk: Array, height: float, 
     ear, ear_lift = rng.uniform(0.3, 0.62), rng.uniform(-0.4, 1.2)
     horn, horn_spread = rng.uniform(0.3, 0.9) * min(1, 0.22 / size), rng.uniform(0, 1)
     has_ears, horns = chance(rng, 0.92), pick(rng, ("pair", "pair", "pair", "pair", "none", "none", "nose"))
+    pointed_ears, ear_sweep = chance(rng, 0.25), rng.uniform(-0.5, 0.6)
     for side in (-1, 1):
-        if has_ears:
+        if pointed_ears:
+            tip = at(ear_sweep, side * (0.6 + 2 * ear * np.cos(ear_lift)), 0.6 + 1.6 * ear * np.sin(ear_lift))
+            clay.limb(at(-0.25, side * 0.55, 0.5), tip, size * 0.36, 0.025, Material.EAR)
+        elif has_ears:
             where = at(-0.25, side * (0.55 + (0.3 + ear * 0.6) * np.cos(ear_lift)), 0.4 + 0.75 * np.sin(ear_lift))
             flap = np.maximum(np.array([0.2, ear, ear * 0.6]) * size, 0.028)
             clay.lump(where, flap, Material.EAR, frame @ turn(0, side * ear_lift))

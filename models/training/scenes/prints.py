@@ -10,7 +10,7 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont
 
 from models.training.scenes import surfaces
-from models.training.scenes.arrays import Array, Rng, any_colour, chance, dark, pale, pick, vivid
+from models.training.scenes.arrays import Array, Rng, any_colour, chance, dark, log_uniform, pale, pick, vivid
 
 _FONT_FILES = ("NotoSansCJK-Bold.ttc", "NotoSerifCJK-Regular.ttc", "NotoSansCJK-Regular.ttc")
 _PHOTOS = ("astronaut", "brick", "camera", "chelsea", "coffee", "coins", "grass", "gravel", "rocket", "text")
@@ -45,7 +45,7 @@ def _photo(name: str) -> Array:
 def photo(rng: Rng, size: int) -> Array:
     """Part of a public-domain photograph, recoloured."""
     whole = _photo(pick(rng, _PHOTOS))
-    side = int(min(whole.shape[:2]) * rng.uniform(0.4, 1))
+    side = int(min(whole.shape[:2]) * log_uniform(rng, 0.2, 1))
     top, left = (rng.integers(length - side + 1) for length in whole.shape[:2])
     part = cv2.resize(np.ascontiguousarray(whole[top : top + side, left : left + side]), (size, size))
     return np.asarray(cv2.transform(part, np.diag(rng.uniform(0.6, 1.1, 3))))
@@ -67,6 +67,25 @@ def collage(rng: Rng, size: int) -> Array:
             corners = box if chance(rng, 0.6) else rng.normal((x, y), radius, (5, 2))
             cv2.drawContours(picture, [corners.astype(np.int32)], 0, tone, stroke, cv2.LINE_AA)
     return picture
+
+
+def game_board(rng: Rng, size: int) -> Array:
+    """Textured tiles with a token on each, and small pictures between them."""
+    board, pitch, sides = surfaces.surface(rng, size), rng.uniform(50, 190), pick(rng, (4, 6))
+    faces = [pick(rng, (photo, collage, surfaces.marble, surfaces.carpet))(rng, 128) for _ in range(4)]
+    angles = (np.arange(sides) + 0.5) * 2 * np.pi / sides
+    outline = (64 + 62 * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.int32)
+    mask, rim = np.zeros((128, 128), np.uint8), (any_colour(rng) * 255).tolist()
+    cv2.fillPoly(mask, [outline], 255)
+    tokens = [np.asarray(_token(rng)) for _ in range(8)]
+    for row, y in enumerate(np.arange(pitch / 2, size, pitch * 0.85)):
+        for x in np.arange(pitch * (0.3 + row % 2 / 2), size, pitch * 0.9):
+            face = pick(rng, faces).copy()
+            cv2.polylines(face, [outline], True, rim, 8)
+            if chance(rng, 0.8):
+                lay(board, np.dstack([face, mask]), (x, y), pitch / 128, 0)
+            lay(board, pick(rng, tokens), (x, y), pitch / 128 * rng.uniform(0.3, 0.55), rng.uniform(0, 360))
+    return board
 
 
 def _ink(tone: Array) -> tuple[int, ...]:

@@ -40,11 +40,14 @@ def die(rng: Rng) -> Solid:
     distance = rounded_box(axes, (0.5, 0.5, 0.5), rng.uniform(0.025, 0.16))
     ball = pick(rng, (1.0, rng.uniform(0.68, 0.8), rng.uniform(0.68, 0.75)))
     distance = np.maximum(distance, ellipsoid(axes, (ball, ball, ball)))
-    radius = rng.uniform(0.068, 0.118)
+    radius = rng.uniform(0.068, 0.125)
     spacing = rng.uniform(max(0.19, radius * 2.05), 0.29 if ball > 0.75 else 0.255)
     one, depth, narrow = pick(rng, (radius, radius, rng.uniform(0.12, 0.22))), rng.uniform(0, 0.5), rng.uniform(0.8, 1)
     paint = np.zeros((*distance.shape, 3), np.float32)
-    paint[..., 0] = 1 - np.abs(waves(rng, axes, 5, 4)) * pick(rng, (0, 0, 0.04, 0.15))
+    swirl = np.abs(waves(rng, axes, rng.uniform(3, 9), 5))
+    paint[..., 0] = 1 - swirl * pick(rng, (0, 0, 0.04, 0.15, 0.3))
+    paint[..., 1] = np.maximum(swirl - 0.8, 0) * pick(rng, (0, 0, 0, 0.2))
+    distance = distance + swirl * pick(rng, (0, 0.001, 0.003))
     for value, normal in FACE_NORMALS.items():
         axis = int(np.argmax(np.abs(normal)))
         across, along = (axes[other] for other in rng.permutation([i for i in range(3) if i != axis]))
@@ -63,8 +66,9 @@ def die_tint(rng: Rng) -> Array:
     brightness = float(body @ (0.11, 0.59, 0.3))
     light_pips = brightness < 0.4 or (brightness < 0.75 and np.ptp(body) > 0.4 and chance(rng, 0.6))
     pips = pale(rng) if light_pips else dark(rng) * rng.uniform(0.4, 1)
-    if brightness > 0.75 and chance(rng, 0.1):
-        pips = vivid(rng) * 0.7
+    if chance(rng, 0.25):
+        tone = colour(rng, pick(rng, ((-0.03, 0.17), (0, 1))), (0.5, 1), (0.55, 0.95))
+        pips = tone if abs(float(tone @ (0.11, 0.59, 0.3)) - brightness) > 0.17 else pips
     red = colour(rng, (-0.02, 0.02), (0.8, 1), (0.6, 0.9))
     return np.stack([body, pips, red if brightness > 0.6 and chance(rng, 0.35) else pips], axis=1)
 

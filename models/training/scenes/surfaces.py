@@ -1,7 +1,5 @@
 """Table tops: wood, cloth, stone and patterns, as square BGR pictures."""
 
-from collections.abc import Callable
-
 import cv2
 import numpy as np
 
@@ -84,10 +82,36 @@ def printed_cloth(rng: Rng, size: int) -> Array:
     return _mixed(any_colour(rng), any_colour(rng), share.astype(np.float32))
 
 
-SURFACES: dict[str, Callable[[Rng, int], Array]] = {
-    surface.__name__: surface for surface in (plain, felt, wood, weave, marble, printed_cloth)
-}
+def carpet(rng: Rng, size: int) -> Array:
+    """Tufts, loops or scratches in relief, lit from one side."""
+    tuft, (rows, columns) = log_uniform(rng, 3, 26), np.ogrid[:size, :size]
+    height = np.abs(noise(rng, size, tuft * 1.5, tuft * log_uniform(rng, 0.7, 4))) ** rng.uniform(0.4, 1.2)
+    if chance(rng, 0.5):
+        wander = noise(rng, size, tuft * 2) * tuft * rng.uniform(0.05, 0.3)
+        loops = np.sin((rows + wander) * 2.5 / tuft) * np.sin((columns - wander) * rng.uniform(1.2, 3) / tuft)
+        height = height * 0.4 + np.abs(loops) * 1.5
+    height = height + noise(rng, size, max(1.5, tuft / 4)) * rng.uniform(0.03, 0.25)
+    slope = cv2.Sobel(height.astype(np.float32), cv2.CV_32F, 1, 0)
+    relief = slope / slope.std() * rng.uniform(0, 1) + (height - height.mean()) / height.std() * rng.uniform(-0.5, 1)
+    shade = np.exp(relief * log_uniform(rng, 0.08, 0.5)).astype(np.float32)
+    return _shaded(pick(rng, (brown, dark, any_colour))(rng) * 0.85, shade)
+
+
+def tatami(rng: Rng, size: int) -> Array:
+    """Kept out of training, for the test tables."""
+    rows, columns = (axis.astype(np.float32) for axis in np.ogrid[:size, :size])
+    ridges = np.abs(np.sin(columns / np.float32(rng.uniform(7, 14)))) ** 0.3
+    rushes = np.sin(rows * np.float32(1.4)) * 0.07 + noise(rng, size, 60, 3) * 0.06
+    return _shaded(colour(rng, (0.11, 0.2), (0.3, 0.55), (0.6, 0.85)), (0.6 + 0.4 * ridges + rushes).astype(np.float32))
+
+
+def cork(rng: Rng, size: int) -> Array:
+    """Kept out of training, for the test tables."""
+    grains = np.round(noise(rng, size, rng.uniform(4, 9)) * 1.5) * 0.07 - (noise(rng, size, 4) > 1.7) * 0.35
+    return _shaded(colour(rng, (0.06, 0.1), (0.4, 0.6), (0.6, 0.85)), (1 + grains).astype(np.float32))
 
 
 def surface(rng: Rng, size: int) -> Array:
-    return pick(rng, (plain, plain, plain, felt, felt, wood, wood, wood, weave, marble, printed_cloth))(rng, size)
+    return pick(rng, (plain, plain, plain, felt, felt, wood, wood, wood, weave, carpet, marble, printed_cloth))(
+        rng, size
+    )

@@ -1,0 +1,48 @@
+"""Notes the finder's false spots in each scene, so that the judges learn to reject the mistakes they will meet."""
+
+import argparse
+import json
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch.nn import functional
+
+from models.inputs import FINDER_SIZE, FINDER_STRIDE, KINDS
+from models.training.architectures import Finder
+from models.training.batches import is_match
+from models.training.scenes.arrays import pick
+
+_SIDES = (128, 224, 224, 224, 352, 480)
+"""Wrong scales too, since a picture without a profile is searched at every scale."""
+_LEAST_SCORE = 0.1
+
+
+@torch.inference_mode()
+def mine(work: Path) -> None:
+    torch.set_num_threads(1)
+    finder, rng = Finder().eval(), np.random.default_rng(0)
+    finder.load_state_dict(torch.load(work / "finder.pt")["weights"])
+    for path in sorted((work / "scenes").glob("*.json")):
+        picture, labels = np.asarray(cv2.imread(str(path.with_suffix(".jpg")))), json.loads(path.read_text())
+        side = pick(rng, _SIDES)
+        zoom = len(picture) / side
+        maps = finder(torch.from_numpy(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA))[None])[0]
+        heat = maps[: len(KINDS)].sigmoid()
+        decoys = []
+        peaks = (heat == functional.max_pool2d(heat, 3, 1, 1)) & (heat > _LEAST_SCORE)
+        for channel, row, column in peaks.nonzero().tolist():
+            dx, dy, log_size = maps[len(KINDS) :, row, column].tolist()
+            x, y = ((cell + 0.5) * FINDER_STRIDE * zoom - 0.5 for cell in (column + dx, row + dy))
+            kind, size = KINDS[channel], float(FINDER_SIZE * np.exp(log_size) * zoom)
+            if not any(label["kind"] == kind and is_match(label, x, y, size) for label in labels):
+                decoys.append({"kind": f"not {kind}", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
+        path.with_suffix(".draft").write_text(json.dumps(decoys))
+        path.with_suffix(".draft").replace(path.with_suffix(".decoys"))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    mine(parser.parse_args().work)
