@@ -3,6 +3,7 @@
 Everything here is in the pixels of a glance, in which a cow is about `COW` pixels long.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, cast
@@ -28,8 +29,10 @@ _ABOVE_NOISE = 5
 _SURROUNDINGS = (COW + 3, COW + 3)
 _STIR = 5
 """Changed pixels that count as movement: a small part of one cow."""
-_HAND = 4 * COW * COW
-"""More changed pixels than toppling cows can cause."""
+_HAND = 2.5 * COW
+"""A change that spreads further than this is no toppling cow."""
+_CROWDED_OUT = 1.5
+"""Seconds that a change waits for movement beside it to end."""
 _BACKGROUNDS = 4
 
 
@@ -67,6 +70,10 @@ def _grown(mask: cv2.typing.MatLike, by: int) -> Mask:
     return cast(Mask, cv2.dilate(mask, np.ones((2 * by + 1, 2 * by + 1), np.uint8)))
 
 
+def _solid(mask: Mask) -> Mask:
+    return cast(Mask, cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
+
+
 class Zone:
     """A polygon and the window around it, with each pixel's depth inside it (negative outside)."""
 
@@ -79,10 +86,15 @@ class Zone:
         inside = inside[self.window]
         self.depth = cv2.distanceTransform(inside, cv2.DIST_L2, 3) - cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
         self._watched = (self.depth > -COW / 3).astype(np.uint8)
+        self._approach = (self.depth > -1.5 * COW).astype(np.uint8)
 
     def count(self, mask: Mask) -> int:
         """How many pixels of `mask`, which covers the window, are in the zone or on its edge."""
         return cv2.countNonZero(cv2.bitwise_and(mask, self._watched))
+
+    def spread(self, mask: Mask) -> int:
+        """How far apart the pixels of `mask` in and around the zone lie, specks aside."""
+        return max(cv2.boundingRect(cv2.bitwise_and(_solid(mask), self._approach))[2:])
 
 
 class Gate:
@@ -93,7 +105,7 @@ class Gate:
         self._anchor: Image | None = None
         self._passed: Image | None = None
         self._moved_at = 0.0
-        self._unsettled = True
+        self._unsettled = self._asked = True
         self.touched = True
         """Whether something as large as a hand has come by since the last `let_through`."""
 
@@ -107,21 +119,20 @@ class Gate:
         # Against where the rest began, not the frame before, so that slow movement adds up.
         if self._anchor is None or self._zone.count(changed(self._anchor, now)) >= _STIR:
             self._anchor, self._moved_at, self._unsettled = now, time, True
-            self.touched = self.touched or self._changes(now) >= _HAND
+            if not self.touched and self._passed is not None:
+                self.touched = self._zone.spread(changed(self._passed, now)) > _HAND
         if not self._unsettled or time - self._moved_at < STILL_FOR - 0.01:
             return False
-        self._unsettled = self._changes(now) >= _STIR
+        self._unsettled = self._asked or self._passed is None or self._zone.count(changed(self._passed, now)) >= _STIR
         return self._unsettled
 
     def let_through(self, glance: Glance) -> None:
-        self._passed, self._unsettled, self.touched = glance.detail[self._zone.window], False, False
+        self._passed = glance.detail[self._zone.window]
+        self._unsettled = self._asked = self.touched = False
 
     def ask_again(self) -> None:
         """Makes it open at the next still moment, changed or not."""
-        self._passed, self._unsettled = None, True
-
-    def _changes(self, now: Image) -> int:
-        return _HAND if self._passed is None else self._zone.count(changed(self._passed, now))
+        self._unsettled = self._asked = True
 
 
 class Obstruction:
@@ -180,7 +191,7 @@ class Motion:
         moving = changed(self._last[1], glance.detail) if self._last else None
         self._last = (time, glance.detail)
         if moving is not None:
-            moving = cast(Mask, cv2.morphologyEx(moving, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
+            moving = _solid(moving)
             self.mask = _grown(moving, COW // 2) if cv2.countNonZero(moving) else moving
         return moving is not None
 
@@ -193,6 +204,16 @@ class Changes:
         self._smallest = smallest
         self._ignored = [np.round(polygon).astype(np.int32) for polygon in ignored]
         self._read: Image | None = None
+        self._waiting_since = math.inf
+
+    def ready(self, time: float, glance: Glance, moving: Mask) -> list[Box]:
+        """The settled parts with nothing moving near them. An arm is not worth reading, but a fidget may never stop."""
+        boxes = self.settled(glance, moving)
+        calm = [box for box in boxes if not moving[_around(box, COW)].any()]
+        if time - self._waiting_since >= _CROWDED_OUT:
+            calm = boxes
+        self._waiting_since = math.inf if calm == boxes else min(self._waiting_since, time)
+        return calm
 
     def settled(self, glance: Glance, moving: Mask) -> list[Box]:
         height, width = moving.shape
@@ -215,16 +236,28 @@ class Changes:
         """What was moving in or near `box` may have hidden something in it, so it counts as changed."""
         if self._read is None:
             self._read = glance.detail.copy()
-        left, top, right, bottom = box
-        self._read[top:bottom, left:right] = glance.detail[top:bottom, left:right]
-        near = np.s_[max(0, top - COW) : bottom + COW, max(0, left - COW) : right + COW]
+        inside, near = _around(box, 0), _around(box, COW)
+        self._read[inside] = glance.detail[inside]
         self._read[near][moving[near] > 0] = 0
+
+    def explain(self, glance: Glance, centres: Iterable[Point]) -> None:
+        """Cows have come to these places or left them, which is no reason to read them again."""
+        if self._read is None:
+            return
+        for x, y in centres:
+            window = _around((round(x), round(y), round(x), round(y)), COW + 2)
+            self._read[window] = glance.detail[window]
 
     def forget(self, box: Box | None = None) -> None:
         if box is None:
             self._read = None
         elif self._read is not None:
-            self._read[max(0, box[1]) : box[3], max(0, box[0]) : box[2]] = 0
+            self._read[_around(box, 0)] = 0
+
+
+def _around(box: Box, margin: int) -> tuple[slice, slice]:
+    left, top, right, bottom = box
+    return np.s_[max(0, top - margin) : bottom + margin, max(0, left - margin) : right + margin]
 
 
 def sharpness(image: Image) -> float:

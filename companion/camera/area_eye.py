@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
+from calibration.profile import Profile
 from calibration.zones import bounding_box, contains
 from companion.camera.photos import photograph
 from companion.camera.view import View
 from companion.referee.looks import AreaLook
-from vision.reader import Reader
-from vision.sighting import Card, Cow, Die, Image, Point, Sighting, Stone
+from vision.sighting import Box, Card, Cow, Die, Image, Point, Sighting, Stone
 from vision.stillness import Gate, Glance, Obstruction, Zone, miniature, sharpness
 
 _ON_THE_LINE = 0.3
@@ -23,12 +23,12 @@ _GAP = 3.0
 
 
 class AreaEye:
-    def __init__(self, view: View, reader: Reader, empty: Image | None) -> None:
+    def __init__(self, view: View, profile: Profile) -> None:
         assert view.zones.roll is not None
-        self._view, self.reader, self._area = view, reader, view.zones.roll
+        self._view, self.profile, self._area = view, profile, view.zones.roll
         zone = Zone(view.in_glance(self._area), view.glance_size)
         self._gate, self._obstruction = Gate(zone), Obstruction(zone)
-        if empty is not None:
+        if (empty := profile.view) is not None:
             self._obstruction.remember(Glance.of(miniature(empty, view.glance_size)))
         self._trust_next = True
         self._last: AreaLook | None = None
@@ -44,6 +44,10 @@ class AreaEye:
     @property
     def hand(self) -> bool:
         return (self._gate.moving and self._gate.touched) or not (self._last is None or self._last.clear)
+
+    @property
+    def cows(self) -> tuple[Cow, ...]:
+        return self._last.cows if self._last else ()
 
     def refresh(self) -> None:
         self._gate.ask_again()
@@ -68,8 +72,7 @@ class AreaEye:
         first_look = self._gate.moving
         view = self._view
         left, top, right, bottom = region = bounding_box(self._area, view.size, view.cow)
-        reader = self.reader if self._cards_in(cards) else Reader(self.reader.look)
-        sighting = reader.read(picture, region)
+        sighting = read_around(self.profile, picture, region, cards)
         cows = tuple(cow for cow in sighting.cows if self._in_area(cow))
         pieces = discs(replace(sighting, cards=cards), view.glance_scale)
         furniture = not first_look and not cows and self._last is not None and not self._last.clear
@@ -91,10 +94,6 @@ class AreaEye:
         doubtful = not all(cow.sure for cow in look.cows) or (wanted and len(look.cows) not in (0, wanted))
         return _SECOND_LOOK if doubtful else math.inf
 
-    def _cards_in(self, cards: tuple[Card, ...]) -> bool:
-        """Only then is it worth looking for cards, whose art may show cows."""
-        return any(contains(self._area, point) for card in cards for point in (*card.corners, (card.x, card.y)))
-
     def _in_area(self, cow: Cow) -> bool:
         zones, centre = self._view.zones, (cow.x, cow.y)
         on_field = any(contains(field, centre) for field in (zones.ranch, zones.prairie) if field)
@@ -104,6 +103,18 @@ class AreaEye:
         usual, now = self._sharpness, sharpness(crop)
         self._sharpness = 0.8 * usual + 0.2 * now if usual else now
         return now < _BLURRED * usual
+
+
+def read_around(profile: Profile, picture: Image, region: Box, cards: tuple[Card, ...]) -> Sighting:
+    """The pieces in `region`, less the art on `cards`. Those are known already, so no time goes on finding them."""
+    seen = replace(profile, deck=None).reader().read(picture, region)
+    if (deck := profile.deck) is None:
+        return seen
+
+    def real(piece: Cow | Die | Stone) -> bool:
+        return not any(deck.is_printed_on(card, picture, (piece.x, piece.y), piece.size) for card in cards)
+
+    return Sighting(tuple(filter(real, seen.cows)), tuple(filter(real, seen.dice)), tuple(filter(real, seen.stones)))
 
 
 def discs(sighting: Sighting, scale: float) -> list[tuple[Point, float]]:

@@ -1,5 +1,6 @@
 """Keeps the referee in step with a game, and makes its moves. The live game and `makiba watch` both use it."""
 
+import math
 from collections.abc import Callable, Iterable
 from typing import Protocol
 
@@ -52,7 +53,10 @@ class Follower:
         reveal = awaiting is not None and awaiting.kind == "reveal"
         die_is_off = any(notice.kind == "die" for notice in self.ruling.notices)
         cards = awaiting is not None and self.referee.reads_cards
-        return Needs(awaiting.cows if awaiting else 0, cards, reveal, survey=reveal or die_is_off)
+        # A reveal that the camera sees brings its own survey; otherwise these are all there is to check against.
+        survey_every = 1.0 if die_is_off or (reveal and not cards) else 4.0 if reveal else math.inf
+        cows = awaiting.cows if awaiting else 0
+        return Needs(cows, cards, not cows or self.ruling.question is not None, survey_every)
 
     def hear(
         self, looks: Iterable[AreaLook | CardLook | Survey] = (), survey: Callable[[], Survey | None] | None = None

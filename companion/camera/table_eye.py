@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterable
 from typing import TypeVar
 
+from calibration.profile import Profile
 from calibration.zones import contains
-from companion.camera.area_eye import discs
+from companion.camera.area_eye import discs, read_around
 from companion.camera.view import View
 from companion.referee.looks import CardLook, Survey
 from vision.cards import Deck
-from vision.reader import Reader
 from vision.sighting import Box, Card, Cow, Die, Image, Sighting, Stone
 from vision.stillness import COW, Changes, Glance, Mask, Obstruction, Zone
 
 _Thing = TypeVar("_Thing", Card, Cow, Die, Stone)
 
 _MOST_REGIONS = 4
-_SURVEY_EVERY = 1.0
 _OFF_THE_FIELD = 0.3
 """In cow lengths."""
 
@@ -59,11 +58,10 @@ class CardEye:
 class Surveyor:
     """Keeps count of the die and of the cows on the fields."""
 
-    def __init__(self, view: View, reader: Reader) -> None:
-        self._view, self.reader = view, reader
+    def __init__(self, view: View, profile: Profile) -> None:
+        self._view, self.profile = view, profile
         self.changes = Changes(COW // 3)
         self._seen = Sighting()
-        self._surveyed_at = -math.inf
         self._fields = {}
         for name, field in view.zones.items():
             if name != "roll":
@@ -75,21 +73,18 @@ class Surveyor:
         dice = self._seen.dice
         return dice[0].value if len(dice) == 1 and dice[0].sure else None
 
-    def rested(self, time: float) -> bool:
-        return time - self._surveyed_at >= _SURVEY_EVERY
-
-    def survey(self, time: float, glance: Glance, moving: Mask, picture: Image, boxes: list[Box]) -> Survey:
+    def survey(
+        self, time: float, glance: Glance, moving: Mask, picture: Image, boxes: list[Box], cards: tuple[Card, ...]
+    ) -> Survey:
         for box in boxes if len(boxes) <= _MOST_REGIONS else [_around(boxes)]:
             region = self._view.from_glance(box, self._view.cow / 2)
-            old, new = self._seen, self.reader.read(picture, region)
+            old, new = self._seen, read_around(self.profile, picture, region, cards)
             self._seen = Sighting(
                 _replaced(old.cows, region, new.cows),
                 _replaced(old.dice, region, new.dice),
                 _replaced(old.stones, region, new.stones),
-                _replaced(old.cards, region, new.cards),
             )
             self.changes.mark_read(glance, moving, box)
-        self._surveyed_at = time
         return Survey(time, self.die, **{name: self._herd(name, glance, moving) for name in self._fields})
 
     def _herd(self, name: str, glance: Glance, moving: Mask) -> int | None:

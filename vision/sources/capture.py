@@ -13,6 +13,10 @@ import cv2
 from vision.sighting import Image
 from vision.sources.base import Source, SourceError, Stream
 
+# Each is read once, when its backend is first used. FFmpeg's messages can quote a stream's password.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
+
 WANTED_SIZE = (1280, 720)
 WANTED_FPS = 30
 _OPEN_TIMEOUT_MS = 5000
@@ -24,9 +28,7 @@ _NOT_WEBCAMS = re.compile(r"bcm2835|pispbe|rp1-cfe|unicam|rpivid|rpi-hevc")
 
 
 def open_capture(target: str | int, backend: int, *parameters: int) -> cv2.VideoCapture | None:
-    """Opens quietly: OpenCV and FFmpeg would print addresses, passwords included."""
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
+    """Opens quietly: OpenCV would print the address, password and all."""
     logging = getattr(cv2.utils, "logging", cv2)  # It moved in OpenCV 4.13.
     logging.setLogLevel(0)
     with suppress(cv2.error):
