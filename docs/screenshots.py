@@ -8,10 +8,10 @@ import random
 import tempfile
 from pathlib import Path
 
-from companion.demo import PLAYERS, RECORDING, load_demo_profile
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
+from companion.demo import PLAYERS, RECORDING, load_demo_profile
 from companion.match import Seat
 from models.training.film import Film
 from tests.games.playouts import play_out

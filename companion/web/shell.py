@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from flask import Flask, current_app, request
 from flask_babel import lazy_gettext
 
+from companion.web.context import services
 from companion.web.i18n import LANGUAGES, init_babel, language
 
 __all__: list[str] = []
@@ -35,7 +36,7 @@ def init_app(app: Flask) -> None:
     app.jinja_env.trim_blocks = True
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        COLOURS=COLOURS, LANGUAGES=LANGUAGES, preferences=_preferences, static=_static, has_page=_has_page
+        COLOURS=COLOURS, LANGUAGES=LANGUAGES, preferences=_preferences, static=_static, game_under_way=_game_under_way
     )
 
 
@@ -52,5 +53,6 @@ def _static(filename: str) -> str:
     return f"{current_app.static_url_path}/{filename}"
 
 
-def _has_page(endpoint: str) -> bool:
-    return endpoint in current_app.view_functions
+def _game_under_way() -> bool:
+    snapshot = services().table.snapshot()
+    return snapshot is not None and not snapshot.state.finished

@@ -1,10 +1,14 @@
 """Ushikoro in a browser, with no camera."""
 
 import re
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from companion.match import Evidence
+from companion.web.boards.ushikoro.setup import nearest_colour
+from tests.support.decks import taught_deck
+from tests.support.lessons import made_up_profile
 from tests.support.ushikoro import caught_up, enter, open_board, play, random_game, start
 from tests.support.waiting import wait_until
 from vision.sighting import Cow
@@ -182,3 +186,19 @@ def test_a_slow_double_tap_does_not_answer_the_next_roll(tablets, server):
     assert page.evaluate("secondTapHits") == "awaited"
     enter(page, 0)
     assert len(server.table.snapshot().rolls) == 2
+
+
+def test_a_card_set_follows_its_players_colour_and_is_remembered(tablets, server):
+    deck = taught_deck()
+    server.services.profiles.borrow(replace(made_up_profile(), deck=deck))
+    page = tablets.open("/new/ushikoro")
+    page.select_option("[name=colour-0]", nearest_colour(deck.colour(3)))
+    expect(page.locator("[name=set-0]")).to_have_value("3")
+    page.select_option("[name=set-1]", "0")
+    page.select_option("[name=set-2]", "")
+    page.click("#start")
+    expect(page.locator("#board")).to_be_visible()
+    assert [seat.card_set for seat in server.table.snapshot().seats] == [3, 0, None]
+
+    page.goto("/new/ushikoro")
+    assert [page.input_value(f"[name=set-{seat}]") for seat in range(4)] == ["3", "0", "", "1"]

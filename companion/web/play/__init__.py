@@ -1,7 +1,5 @@
 """Home, the new-game form and the live board, for any game."""
 
-from importlib.util import find_spec
-
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
@@ -27,7 +25,7 @@ _MAX_DEVICE_LENGTH = 40
 def home() -> str:
     return render_template(
         "play/home.html",
-        games=[(game, screens_for(name)) for name, game in GAMES.items() if find_spec(f"companion.web.boards.{name}")],
+        games=[(game, screens_for(name)) for name, game in GAMES.items()],
         snapshot=services().table.snapshot(),
         profile=services().profiles.active,
     )
@@ -61,7 +59,7 @@ def board() -> ResponseReturnValue:
 
 @blueprint.get("/events")
 def events() -> Response:
-    return event_stream(render_board, share=language())
+    return event_stream(_render_current, share=language())
 
 
 @blueprint.post("/rematch")
@@ -91,7 +89,7 @@ def voice() -> ResponseReturnValue:
     return {"speaker": speaker().device}
 
 
-def render_board() -> str:
+def _render_current() -> str:
     snapshot = services().table.snapshot()
     return _render(snapshot) if snapshot else '<div id="board"></div>'
 

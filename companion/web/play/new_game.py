@@ -22,6 +22,10 @@ def suggested_form(game: Game[State]) -> dict[str, str]:
     count = min(max(len(seats) or _USUAL_PLAYERS, game.player_counts[0]), game.player_counts[-1])
     form = {"players": str(count), "first": "0"}
     form |= {f"name-{number}": seat.name for number, seat in enumerate(seats)}
+    if any(seat.card_set is not None for seat in seats):
+        form |= {
+            f"set-{number}": "" if seat.card_set is None else str(seat.card_set) for number, seat in enumerate(seats)
+        }
     colours = dict.fromkeys([*(seat.colour for seat in seats if seat.colour in COLOURS), *COLOURS])
     form |= {f"colour-{number}": colour for number, colour in enumerate(colours)}
     options = last.state.setup.options if last and last.game == game.name else {}

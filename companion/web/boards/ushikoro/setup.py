@@ -2,7 +2,7 @@
 
 import colorsys
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,6 +32,7 @@ def setup_view() -> dict[str, Any]:
         return {"card_sets": []}
     deck = profile.deck
     return {
+        "suggested_set": _suggested_set,
         "card_sets": [
             _CardSet(
                 number,
@@ -39,8 +40,15 @@ def setup_view() -> dict[str, Any]:
                 "data:image/jpeg;base64," + b64encode(encode_jpeg(deck.picture(number, 1))).decode(),
             )
             for number in deck.sets
-        ]
+        ],
     }
+
+
+def _suggested_set(form: Mapping[str, str], seat: int, card_sets: Sequence[_CardSet]) -> str:
+    """The form's own answer; seats that it says nothing about share out the sets that are left."""
+    answers = {number: form[key] for number in range(seat + 1) if (key := f"set-{number}") in form}
+    left = [str(card_set.number) for card_set in card_sets if str(card_set.number) not in answers.values()]
+    return answers.get(seat, next(iter(left[seat - len(answers) :]), ""))
 
 
 def read_setup(form: Mapping[str, str], game: NewGame) -> NewGame:
