@@ -41,7 +41,6 @@ class _NewGame(BaseModel):
     players: list[str | _Player]
     first: StrictInt = 0
     options: dict[str, Any] = {}
-    setup: dict[str, Any] = {}
 
 
 def read_json(model: type[_Model]) -> _Model:
@@ -65,7 +64,7 @@ def game() -> dict[str, object]:
 def start() -> dict[str, object]:
     new = read_json(_NewGame)
     seats = [Seat(player) if isinstance(player, str) else Seat(**dict(player)) for player in new.players]
-    return _done(services().table.start(new.game, seats, new.first, new.options, new.setup))
+    return _done(services().table.start(new.game, seats, new.first, new.options))
 
 
 @blueprint.post("/moves")
