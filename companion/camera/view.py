@@ -5,10 +5,10 @@ from typing import cast
 
 import cv2
 import numpy as np
-from calibration.realign import Aligner, Alignment
 from numpy.typing import NDArray
 
 from calibration.profile import Profile
+from calibration.realign import Aligner, Alignment
 from calibration.zones import Polygon, Size, Zones, contains
 from vision.images import resize
 from vision.sighting import Box, Image

@@ -5,6 +5,7 @@ from models.training.film import Film
 from vision.sources import Stream
 
 FIELDS = ("ranch", "prairie")
+DEMO_MOVES = ([4, 4, 1], 1, [2, 2, 3], 5, [3, 1, 4], 3, 3, 1, [3, 1, 1], 1, [2, 2, 4], 1, [1, 3, 2], 2, 5, 4)
 
 
 class FilmedGame:
@@ -74,6 +75,11 @@ class FilmedGame:
     def pick_up(self):
         with self.film.hand("roll"):
             self.table.put_cows("roll")
+
+    def clear_up(self):
+        with self.film.hand("prairie"):
+            self._match_the_score()
+        self.film.hold(self.pause)
 
     def _match_the_score(self, held=None):
         for field in FIELDS:

@@ -1,0 +1,114 @@
+"""The CPU that following a table costs, against decoding its frames."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from benchmarks.speed import Figure
+from benchmarks.speed.reading import SIZE
+from calibration.profile import Profile
+from companion import demo
+from companion.camera.eye import Eye
+from companion.camera.follower import Follower
+from companion.camera.watching import Notebook
+from companion.match import Seat
+from companion.services import Services
+from tests.support.filmed_game import DEMO_MOVES, FilmedGame
+from tests.support.process import MAKIBA
+from tests.support.waiting import wait_until
+from vision.sources import Frame, Recording, VideoFile
+
+_4K = (3840, 2160)
+_SETTLING_SECONDS = 3
+_DECODE = "import cv2, sys\nvideo = cv2.VideoCapture(sys.argv[1], cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])\n"
+_DECODE += "while video.read()[0]: pass"
+_SEATS = [Seat(name, card_set=number) for number, name in enumerate("ABC")]
+
+
+def watching(table: Path | None, scratch: Path) -> Iterator[Figure]:
+    """Both as processes of their own, start-up included."""
+    video, profile, players, moves = demo.RECORDING, demo.PROFILE, len(demo.PLAYERS), len(DEMO_MOVES)
+    if table:
+        record = json.loads((table / "game.json").read_text(encoding="utf-8"))["record"]
+        video, profile, players, moves = (
+            table / "game.mp4",
+            scratch / "table.profile",
+            len(record["players"]),
+            len(record["moves"]),
+        )
+        _cpu_of(*MAKIBA, "teach", table / "teach", "--out", profile)
+    decoding, _ = _cpu_of(sys.executable, "-c", _DECODE, video)
+    ours, output = _cpu_of(
+        *MAKIBA, "watch", video, "--profile", profile, "--players", ",".join("ABCD"[:players]), "--json"
+    )
+    followed = len(json.loads(output)["moves"])
+    detail = (
+        f"{ours:.1f} s against {decoding:.1f} s on {video.parent.name}/{video.name}; {followed} of {moves} moves made"
+    )
+    # A watch that stopped early has not earned its figure.
+    yield Figure("CPU for watch, against decoding", ours / decoding if followed == moves else np.inf, 3, "×", detail)
+
+
+def standing_by(profile: Profile, scratch: Path, seconds: float) -> Iterator[Figure]:
+    """The live camera on a still table with sensor noise, at 30 frames a second, while a roll is awaited."""
+    game = FilmedGame(len(_SEATS), size=SIZE, fps=30, noise=2.5).play([1, 3, 4])
+    game.film.hold(_SETTLING_SECONDS + seconds + 1)
+    video = game.film.write_video(scratch / "still.mp4")
+    with closing(Recording(video)) as recording, suppress(EOFError):
+        while recording.grab() < game.film.now - seconds:
+            pass
+        began = time.process_time()
+        while True:
+            recording.grab()
+            recording.retrieve()
+    decoding = time.process_time() - began
+
+    running = Services(scratch / "still")
+    running.camera.set_profile(profile)
+    running.camera.set_source(VideoFile(video))
+    running.camera.start()
+    try:
+        running.table.start("ushikoro", _SEATS)
+        wait_until(lambda: (game := running.table.snapshot()) and game.steps, "the reveal")
+        time.sleep(_SETTLING_SECONDS)
+        began = time.process_time()
+        time.sleep(seconds)
+        ours = time.process_time() - began
+    finally:
+        running.stop()
+    detail = f"{ours / seconds:.1%} of a core against {decoding / seconds:.1%}, for MPEG-4 decoded to pictures"
+    yield Figure("CPU while the table is still, against decoding", ours / decoding, 1.3, "×", detail)
+
+
+def large_camera(profile: Profile) -> Figure:
+    """One turn followed at each size, from frames that are already decoded."""
+    film = FilmedGame(len(_SEATS), size=SIZE, fps=15).play([1, 3, 4], 1, 2, 1).film
+    taken, made = {}, {}
+    for size in (SIZE, _4K):
+        notebook = Notebook(_SEATS)
+        eye, follower = Eye(profile), Follower(notebook, notebook.snapshot(), profile.card_sets)
+        taken[size] = 0.0
+        for moment, image in film.frames():
+            if moment - follower.now >= eye.interval:
+                frame, began = Frame(moment, np.asarray(cv2.resize(image, size), np.uint8)), time.process_time()
+                follower.now = moment
+                follower.hear(eye.see(frame, follower.needs), eye.survey)
+                taken[size] += time.process_time() - began
+        made[size] = len(follower.game.steps)
+    detail = f"{taken[_4K]:.2f} s of CPU against {taken[SIZE]:.2f} s; {made[_4K]} and {made[SIZE]} of 4 moves made"
+    return Figure("A 4K camera, against 720p", taken[_4K] / taken[SIZE], 2, "×", detail)
+
+
+def _cpu_of(*command: object) -> tuple[float, str]:
+    before = os.times()
+    done = subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True)
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, done.stdout

@@ -1,0 +1,74 @@
+"""Remakes the demo's profile, and with --film its recording too (that needs ffmpeg).
+
+    python -m docs.demo_recording [--film] [--seed N]
+
+Run it after the models change, or the demo refits its profile at every start. It ends by following the recording,
+and fails if that would need a tap.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from calibration.folder import read_folder
+from calibration.profile_file import save_profile
+from calibration.teaching import teach
+from companion.camera.watching import Notebook, watch
+from companion.demo import PLAYERS, PROFILE, RECORDING, load_demo_profile
+from companion.match import Seat
+from models.training.film import Film
+from tests.support.filmed_game import DEMO_MOVES, FilmedGame
+from vision.sources import Recording
+
+_SIZE = (1280, 720)
+_FPS = 15
+_PAUSE = 1.6
+_WHILE_THE_BROWSER_OPENS = 2.0
+
+
+def act(seed: int) -> FilmedGame:
+    game = FilmedGame(len(PLAYERS), pause=_PAUSE, size=_SIZE, fps=_FPS, seed=seed, noise=0)
+    game.film.hold(_WHILE_THE_BROWSER_OPENS)
+    game.play(*DEMO_MOVES)
+    game.clear_up()
+    return game
+
+
+def encode(film: Film) -> None:
+    """H.264 is a fraction of the size of anything that OpenCV can write."""
+    options = f"-v error -y -f rawvideo -pix_fmt bgr24 -s {_SIZE[0]}x{_SIZE[1]} -r {_FPS} -i - "
+    options += "-c:v libx264 -preset veryfast -crf 23 -g 3000 -bf 0 -pix_fmt yuv420p -map_metadata -1"
+    with subprocess.Popen(["ffmpeg", *options.split(), RECORDING], stdin=subprocess.PIPE) as ffmpeg:
+        assert ffmpeg.stdin is not None
+        for _, frame in film.frames():
+            ffmpeg.stdin.write(frame.tobytes())
+    if ffmpeg.returncode:
+        sys.exit("ffmpeg failed")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--film", action="store_true", help="render the recording again")
+    parser.add_argument("--seed", type=int, default=0, help="where the cows land")
+    arguments = parser.parse_args()
+    game = act(arguments.seed)
+    if arguments.film:
+        encode(game.film)
+    with tempfile.TemporaryDirectory() as folder:
+        photos = game.film.write_teaching_folder(Path(folder), sets=len(PLAYERS), marks=True)
+        save_profile(teach(read_folder(photos), "Demo"), PROFILE)
+
+    notebook = Notebook([Seat(name, colour, card_set) for card_set, (name, colour) in enumerate(PLAYERS)])
+    with closing(Recording(RECORDING)) as recording:
+        ending = watch(recording, load_demo_profile(), notebook, print)
+    followed = [dict(step.move) for step in ending.game.steps]
+    if followed != game.moves:
+        sys.exit(f"The demo goes wrong or needs a tap by {ending.time:.0f} s. Try --film with another --seed.")
+    print(f"The demo plays all {len(followed)} moves by itself.")
+
+
+if __name__ == "__main__":
+    main()
