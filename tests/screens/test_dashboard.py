@@ -80,6 +80,16 @@ def test_an_undo_across_turns_says_what_to_put_back(client, running):
     ]
 
 
+def test_several_undos_are_added_up(client, running):
+    game = running.table.undo(start(running.table, [1, 4, 3], 2).revision)
+    running.table.undo(game.revision)
+    assert checklist(client) == [
+        "2 moves undone. Counting them all: Move 2 cows from the Ranch to the Prairie. "
+        "Move 1 cow from the supply to the Prairie. Move 3 stones from Aki to the supply. "
+        "Take the cards back into your hands."
+    ]
+
+
 def test_a_rewritten_roll_says_what_changes(client, running):
     game = start(running.table, [1, 4, 3], 1)
     running.table.rewrite_last({"type": "roll", "standing": 2}, game.revision)

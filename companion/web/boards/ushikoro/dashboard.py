@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any, cast
 
-from companion.games.protocol import Transfer
+from companion.games.protocol import State, Transfer
 from companion.games.put_back import PutBack, put_back
 from companion.games.ushikoro import COW_VALUE, TURNS, UshikoroState
 from companion.match import Snapshot
@@ -18,7 +18,6 @@ from companion.web.context import services
 def dashboard(snapshot: Snapshot) -> dict[str, Any]:
     state = cast(UshikoroState, snapshot.state)
     camera = services().camera.status()
-    change = _change_at_table(snapshot)
     rolls = snapshot.rolls
 
     def why(*rules: str, house_rules: Iterable[str] = ()) -> rulebook.Why:
@@ -35,8 +34,8 @@ def dashboard(snapshot: Snapshot) -> dict[str, Any]:
         "why": why,
         "why_item": why_item,
         "items": [] if snapshot.change == "undo" else checklist(snapshot),
-        "put_back": change,
-        "travels": [astuple(transfer) for transfer in _travels(snapshot, change)],
+        "put_back": _to_put_back(snapshot),
+        "travels": [astuple(transfer) for transfer in _travels(snapshot)],
         "taught_rules": _rules_met_before(snapshot) if snapshot.setup.get("teach") else None,
         "explains_awaited": snapshot.setup.get("teach") and _awaited_is_new(snapshot),
         "frame": frame,
@@ -47,17 +46,23 @@ def dashboard(snapshot: Snapshot) -> dict[str, Any]:
     }
 
 
-def _change_at_table(snapshot: Snapshot) -> PutBack | None:
-    """What the players must move because the record was changed under them."""
-    if snapshot.change not in ("undo", "rewrite") or snapshot.before is None:
-        return None
-    return put_back(cast(UshikoroState, snapshot.before), cast(UshikoroState, snapshot.state))
+def _to_put_back(snapshot: Snapshot) -> PutBack | None:
+    """People undo all the way first and tidy the table afterwards, so several undos are added up."""
+    if snapshot.change == "undo":
+        return _difference(snapshot.redo[-1].state, snapshot.state)
+    if snapshot.change == "rewrite" and snapshot.before:
+        return _difference(snapshot.before, snapshot.state)
+    return None
 
 
-def _travels(snapshot: Snapshot, change: PutBack | None) -> Iterable[Transfer]:
-    if change:
-        return change.transfers
+def _travels(snapshot: Snapshot) -> Iterable[Transfer]:
+    if snapshot.change in ("undo", "rewrite") and snapshot.before:
+        return _difference(snapshot.before, snapshot.state).transfers
     return [transfer for event in snapshot.last_step.events for transfer in event.transfers]
+
+
+def _difference(before: State, after: State) -> PutBack:
+    return put_back(cast(UshikoroState, before), cast(UshikoroState, after))
 
 
 def _rules_met_before(snapshot: Snapshot) -> set[str]:
