@@ -66,7 +66,10 @@ makeDraggable({
 
 document.addEventListener("beforeboard", ({ detail }) => {
   places = new Map([...document.querySelectorAll(".chip")].map((chip) => [chipNumber(chip), chip.getBoundingClientRect()]));
-  if (detail.next.querySelector("#roulette").dataset.stage !== document.getElementById("roulette").dataset.stage) hush();
+  if (detail.next.querySelector("#roulette").dataset.stage === document.getElementById("roulette").dataset.stage) return;
+  hush();
+  // On a phone the button that ends a stage is far down the page.
+  scrollTo(0, 0);
 });
 
 function showTravel() {
