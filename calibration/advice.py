@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from itertools import combinations
 from statistics import median
+from typing import cast
 
 import cv2
 import numpy as np
@@ -86,15 +87,22 @@ def _edge_spread(image: Image) -> float:
     """Blurring a sharp edge flattens it much more than a soft one. Gives 0 where there are no edges to judge by."""
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
     little, much = 1.0, 3.0
-    fine, coarse = (
-        cv2.magnitude(*(cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))))
-        for smooth in (cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (little, much))
-    )
+    fine, coarse = (cv2.magnitude(*_slopes(grey, sigma)) for sigma in (little, much))
     crests = (coarse > 3) & (coarse > 0.97 * cv2.dilate(coarse, np.ones((5, 5), np.uint8)))
     if crests.sum() < 100:
         return 0.0
+    directions = np.array([slope[crests] / coarse[crests] for slope in _slopes(grey, much)])
+    if np.linalg.eigvalsh(directions @ directions.T)[0] < 0.03 * crests.sum():
+        return 0.0  # Soft edges that all run one way are a shadow or wood grain.
     flattening = max(1.01, float(np.percentile(fine[crests] / coarse[crests], 85))) ** 2
     return float(np.sqrt(max(0.0, (much**2 - flattening * little**2) / (flattening - 1))))
+
+
+def _slopes(grey: Floats, blur: float) -> tuple[Floats, Floats]:
+    smooth = cv2.GaussianBlur(grey, (0, 0), blur)
+    return cast(Floats, cv2.Sobel(smooth, -1, 1, 0, scale=1 / 8)), cast(
+        Floats, cv2.Sobel(smooth, -1, 0, 1, scale=1 / 8)
+    )
 
 
 def _is_too_far(cows: Sequence[Cow], cards: list[Floats]) -> bool:

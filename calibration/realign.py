@@ -74,8 +74,12 @@ class Aligner:
         grey = _grey(now, _FINE_SIDE)
         if len(self._blocks) < _LEAST_BLOCKS or min(grey.shape) < 2 * _BLOCK:
             return None
-        fits = [fit for guess in self._correlation_guesses(grey) if (fit := self._refine(grey, guess))]
-        fits = fits or [fit for guess in self._feature_guesses(grey) if (fit := self._refine(grey, guess))]
+        fits = self._fits_near(grey, self._unmoved(grey.shape))
+        if not fits and (start := self._feature_guess(grey)) is not None:
+            fits = self._fits_near(grey, start)
+            # A repeating pattern gives features no clue which repeat is which, or even which way round it lies.
+            if any(self._gap(fits[0].homography, fit.homography) > 2 * _NOTICEABLE for fit in fits):
+                return None
         if not fits:
             return None
         best = max(fits, key=lambda fit: fit.support)
@@ -87,7 +91,7 @@ class Aligner:
         return Alignment(homography / homography[2, 2], self._gap(best.homography, self._unmoved(grey.shape)))
 
     def has_moved(self, now: Image, alignment: Alignment | None = None) -> bool:
-        """Whether the view has left `alignment`, or the taught view. Cheap while it has not; False if it cannot tell."""
+        """Whether the view has left `alignment`, or the taught view. Cheap while it has not; False if unknown."""
         grey = _grey(now, _CHECK_SIDE)
         if min(*grey.shape, *self._glimpse.shape) < 2 * _CELL:
             return False
@@ -102,7 +106,7 @@ class Aligner:
         agreement = (_cell_means(before * after) > 0.6 * np.sqrt(energy * energy_now))[marked].mean()
         # Wood grain still agrees with itself after a slide along it; the whitened correlation does not.
         slide, _ = cv2.phaseCorrelate(np.tanh(before / 2), np.tanh(after / 2))
-        if agreement > 0.4 and np.hypot(*slide) < 0.7 * _NOTICEABLE * _CHECK_SIDE:
+        if agreement > 0.4 and np.linalg.norm(slide) < 0.7 * _NOTICEABLE * _CHECK_SIDE:
             return False
         found = self.align(now)
         if found is None:
@@ -132,9 +136,11 @@ class Aligner:
             length(project(first, self._corners) - project(second, self._corners)).max() / max(self._grey.shape)
         )
 
-    def _correlation_guesses(self, grey: Image) -> Iterator[Floats]:
-        unmoved = self._unmoved(grey.shape)
-        small = shrink(_warp_back(grey, unmoved, self._grey.shape), _COARSE_SIDE)
+    def _fits_near(self, grey: Image, start: Floats) -> list[_Fit]:
+        return [fit for guess in self._correlation_guesses(grey, start) if (fit := self._refine(grey, guess))]
+
+    def _correlation_guesses(self, grey: Image, start: Floats) -> Iterator[Floats]:
+        small = shrink(_warp_back(grey, start, self._grey.shape), _COARSE_SIDE)
         spectrum = _spectrum(texture(small, _CONTRAST, grain=0.7))
         surfaces = [
             cv2.idft(cv2.mulSpectrums(spectrum, taught, 0, conjB=True), flags=cv2.DFT_REAL_OUTPUT)
@@ -149,24 +155,24 @@ class Aligner:
             if peak <= 0.7 * highest:
                 return
             slide = scaling(1, shift=(x - surface.shape[1] // 2, y - surface.shape[0] // 2))
-            yield unmoved @ enlarge @ slide @ self._spectra[best][0] @ np.linalg.inv(enlarge)
+            yield start @ enlarge @ slide @ self._spectra[best][0] @ np.linalg.inv(enlarge)
             cv2.circle(surface, (x, y), 5, 0, -1)
 
-    def _feature_guesses(self, grey: Image) -> Iterator[Floats]:
+    def _feature_guess(self, grey: Image) -> Floats | None:
         """For moves too large for the correlation, such as a camera put up again the next day."""
         finder = cv2.ORB.create(1000, fastThreshold=8)
         (before, marks), (after, marks_now) = (
-            finder.detectAndCompute(cv2.convertScaleAbs(45 * pattern + 128), None)  # type: ignore[call-overload]
+            finder.detectAndCompute(cv2.convertScaleAbs(45 * pattern + 128), None)
             for pattern in (self._pattern, texture(grey, _CONTRAST))
         )
         if min(len(before), len(after)) < 8:
-            return
+            return None
         matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(marks, marks_now)
         pairs = np.array([(before[match.queryIdx].pt, after[match.trainIdx].pt) for match in matches], np.float32)
-        if len(pairs) >= 8:
-            guess = cv2.estimateAffine2D(pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=5)[0]
-            if guess is not None:
-                yield np.vstack([guess, (0, 0, 1)])
+        if len(pairs) < 8:
+            return None
+        guess = cv2.estimateAffinePartial2D(pairs[:, 0].copy(), pairs[:, 1].copy(), ransacReprojThreshold=5)[0]
+        return None if guess is None else np.vstack([guess, (0, 0, 1)])
 
     def _refine(self, grey: Image, homography: Floats) -> _Fit | None:
         for reach in (10, 4):
@@ -178,7 +184,7 @@ class Aligner:
             if correction is None:
                 return None
             homography = homography @ correction
-        agree = matched & (length(project(correction, self._blocks.astype(float)) - places) < 1.2)
+            agree = matched & (length(project(correction, self._blocks.astype(float)) - places) < 1.2)
         spread = np.ptp(self._blocks[agree], axis=0).max() if agree.any() else 0
         # One card that has been slid along is not the table.
         if agree.sum() < max(_LEAST_BLOCKS, 0.4 * matched.sum()) or spread < 0.18 * max(self._grey.shape):

@@ -47,9 +47,9 @@ class ImageError(ValueError):
 def load_image(path: Path | str) -> Image:
     """Reads a picture file as `decode_image` does."""
     path = Path(path)
-    if path.is_dir():
-        raise ImageError(str(path), "folder")
     try:
+        if path.is_dir():
+            raise ImageError(str(path), "folder")
         if path.stat().st_size > MAX_BYTES:
             raise ImageError(str(path), "file_too_large")
         with path.open("rb") as file:

@@ -75,14 +75,14 @@ def _judged(thing: Cow | Die | Card, **verdict: object) -> dict[str, object]:
 def _summary(name: str, sighting: Sighting) -> str:
     standing = sum(cow.standing for cow in sighting.cows)
     unsure = sum(not cow.sure for cow in sighting.cows)
-    cows = f"{len(sighting.cows)}: {standing} standing, {len(sighting.cows) - standing} fallen"
+    poses = f"{standing} standing, {len(sighting.cows) - standing} fallen" + (f"; {unsure} unsure" if unsure else "")
     rows = {
-        "Cows": (cows + (f" ({unsure} unsure)" if unsure else "")) if sighting.cows else "",
+        "Cows": f"{len(sighting.cows)} ({poses})" if sighting.cows else "",
         "Dice": _listed((f"showing {die.value}", die.sure) for die in sighting.dice),
         "Stones": str(len(sighting.stones) or ""),
         "Cards": _listed((f"card {card.number} of set {card.colour_set}", card.sure) for card in sighting.cards),
     }
-    lines = [f"  {title:<7}{text}" for title, text in rows.items() if text]
+    lines = [f"  {title:<8}{text}" for title, text in rows.items() if text]
     return "\n".join([name, *(lines or ["  Nothing found"])])
 
 

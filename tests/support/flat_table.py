@@ -92,7 +92,7 @@ class FlatTable:
         return self.lay(lump, at, self.random.uniform(0, 360), (size_mm, 0.66 * size_mm))
 
     def photo(self, gain=(1, 1, 1), glare=None, shadow=None, blur=0.7, noise=2.5):
-        """Takes the picture and clears the table. `glare` is (place, radius, strength); `shadow` a place on its edge."""
+        """Takes the picture and clears the table. `glare` is (place, radius, strength); `shadow` is on its edge."""
         from_surface = np.array([[1, 0, -_SPAN_MM[0] / 2], [0, 1, -_SPAN_MM[1] / 2], [0, 0, 1]])
         image = cv2.warpPerspective(
             _surface(self.surface), self.to_picture @ from_surface, self.size, borderMode=cv2.BORDER_REFLECT

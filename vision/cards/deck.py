@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane
-from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of
+from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of, scaling
 from vision.cards.row import CARDS_IN_A_SET
 from vision.cards.search import Placement, Search
 from vision.cards.texture import detail
-from vision.cards.verdict import CELL, FACE_WIDTH, Judge, Verdict
+from vision.cards.verdict import CELL, FACE_WIDTH, Judge, Verdict, lamp_warmth
 from vision.sighting import Box, Card, Image, Point
 
 _FORMAT = 1
@@ -22,6 +22,7 @@ _MOST_SETS = 8
 _MOST_DECOYS = 8
 _HALF_DIAGONAL = 0.9
 _PRINT_LIKENESS = 0.72
+_BRIGHTNESS = (0.114, 0.587, 0.299)
 _WORTH_A_SECOND_LOOK, _BEYOND_DOUBT = 0.5, 0.8
 
 
@@ -31,7 +32,7 @@ class Deck:
     faces: NDArray[np.uint8]
     """Sets × numbers × height × width × BGR, upright."""
     plane: Plane
-    table_grey: float
+    table_colour: Floats
     decoys: NDArray[np.uint8]
     """Things on the empty table, such as field cards, that resemble a role card."""
 
@@ -66,11 +67,11 @@ class Deck:
 
     def colour(self, colour_set: int) -> str:
         """The colour, as #rrggbb, of the parts where this set differs most from the others."""
-        own = self.faces[self.sets.index(colour_set)].astype(np.float32)
+        own = self.faces[self.sets.index(colour_set)]
         hues = self.faces - self.faces.mean(axis=-1, keepdims=True)
-        marks = (
-            hues.std(axis=0).sum(axis=-1) if len(self.sets) > 1 else np.ptp(own, axis=-1).min(axis=0) + 0 * own[..., 0]
-        )
+        # With no other set to compare, the best guess is what is colourful on all four cards.
+        lone = np.broadcast_to(np.ptp(own, axis=-1).min(axis=0), own.shape[:-1])
+        marks = hues.std(axis=0).sum(axis=-1) if len(self.sets) > 1 else lone
         blue, green, red = np.median(own[marks >= 0.7 * np.percentile(marks, 99.5)], axis=0).astype(int)
         return f"#{red:02x}{green:02x}{blue:02x}"
 
@@ -81,7 +82,7 @@ class Deck:
             "faces": self.faces,
             "decoys": self.decoys,
             "to_table": self.plane.to_table,
-            "measures": np.array([self.plane.tallness, self.plane.card_width, self.table_grey]),
+            "measures": np.array([self.plane.tallness, self.plane.card_width, *self.table_colour]),
         }
 
     @classmethod
@@ -90,9 +91,10 @@ class Deck:
         try:
             if arrays["format"].tolist() != [_FORMAT]:
                 raise ValueError("another format")
-            tallness, card_width, table_grey = (float(value) for value in arrays["measures"])
+            tallness, card_width, *table = (float(value) for value in arrays["measures"])
             plane = Plane(arrays["to_table"].astype(float), tallness, card_width)
-            deck = cls(tuple(int(s) for s in arrays["sets"]), arrays["faces"], plane, table_grey, arrays["decoys"])
+            sets = tuple(int(colour_set) for colour_set in arrays["sets"])
+            deck = cls(sets, arrays["faces"], plane, np.array(table), arrays["decoys"])
             deck._check()
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"the stored cards are damaged: {error}") from error
@@ -100,8 +102,10 @@ class Deck:
 
     def _check(self) -> None:
         plane = self.plane
-        if not (0.3 < plane.tallness < 3 and 0.005 < plane.card_width < 1 and 0 <= self.table_grey <= 255):
+        if not (0.3 < plane.tallness < 3 and 0.005 < plane.card_width < 1):
             raise ValueError("impossible measures")
+        if self.table_colour.shape != (3,) or not all(0 <= level <= 255 for level in self.table_colour):
+            raise ValueError("an impossible table colour")
         if plane.to_table.shape != (3, 3) or not np.isfinite(plane.to_table).all():
             raise ValueError("no table plane")
         if not 1 < abs(plane.to_table).max() < 1e4 or np.linalg.cond(plane.to_table) > 1e5:
@@ -118,7 +122,7 @@ class Deck:
     def search(self) -> Search:
         every_face = self.faces.reshape(-1, *self.faces.shape[2:])
         greys = np.array([cv2.cvtColor(face, cv2.COLOR_BGR2GRAY) for face in every_face])
-        return Search(greys, self.table_grey, self.plane)
+        return Search(greys, float(self.table_colour @ _BRIGHTNESS), self.plane)
 
     @cached_property
     def judge(self) -> Judge:
@@ -141,7 +145,16 @@ class Deck:
         if _WORTH_A_SECOND_LOOK < placement.score < _BEYOND_DOUBT:
             # The search may have settled on a similar card, or on this one upside down.
             pose = max(placement, self.search.best_fit(image, pose), key=lambda fit: fit.score).pose
-        return pose, self.judge.weigh(flatten(image, pose, *face_size(self.plane)))
+        verdict = self._weigh(image, pose)
+        if verdict.is_a_card and not verdict.colour_sure:
+            # A pale border and a dark one pull the fit a little differently, and a thin border feels that.
+            pose = self.search.register(image, pose, [verdict.colour * CARDS_IN_A_SET + verdict.number])[0].pose
+            verdict = self._weigh(image, pose)
+        return pose, verdict
+
+    def _weigh(self, image: Image, pose: Floats) -> Verdict:
+        warmth = lamp_warmth(table_around(image, pose), self.table_colour)
+        return self.judge.weigh(flatten(image, pose, *face_size(self.plane)), warmth)
 
     def _card(self, pose: Floats, verdict: Verdict) -> Card:
         x, y = pose[:2, 2] / pose[2, 2]
@@ -159,6 +172,12 @@ class Deck:
 
 def face_size(plane: Plane) -> tuple[int, int]:
     return FACE_WIDTH, CELL * round(FACE_WIDTH * plane.tallness / CELL)
+
+
+def table_around(image: Image, pose: Floats) -> Floats:
+    """The usual colour just beyond a card's top and bottom, where a row leaves the table bare."""
+    strips = [flatten(image, pose @ scaling(1, 0.15, (0, side)), 8, 2) for side in (-0.62, 0.62)]
+    return np.asarray(np.median(np.vstack(strips), axis=(0, 1)))
 
 
 def _overlaps(card: Card, pose: Floats) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 
-import cv2
 import numpy as np
 
-from vision.cards.deck import Deck, face_size
+from vision.cards.deck import Deck, face_size, table_around
 from vision.cards.plane import Plane, fit_plane, to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, pose_of, project, quad_of, scaling
+from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
 from vision.cards.search import Placement
 from vision.images import shrink
@@ -52,41 +51,50 @@ def learn_deck(photos: Mapping[int, Image], empty: Image | None = None) -> Deck:
             rows[colour_set] = row
     if not rows:
         raise DeckError("no_row", next(iter(photos)))
-    # The clearest row is looked for in the other photos: that finds faint cards, and frames every set alike.
-    clearest = max(rows, key=lambda colour_set: rows[colour_set].score)
-    plane = _plane_of(photos, rows, clearest)
-    if plane.card_width * max(photos[clearest].shape) * min(1, plane.tallness) < SMALLEST_CARD_PX:
-        raise DeckError("too_small", clearest)
-    guide_poses = _framed_alike(photos[clearest], rows[clearest], plane)
-    guide = _deck_of(photos, {clearest: guide_poses}, plane)
-    _check_numbers(guide)
-    poses = {
-        colour_set: guide_poses if colour_set == clearest else _follow(guide, colour_set, photo, rows.get(colour_set))
-        for colour_set, photo in photos.items()
-    }
+    plane, poses = _agreed_poses(photos, rows)
     deck = _deck_of(photos, poses, plane)
     _check_numbers(deck)
     _check_colours(deck)
     return deck if empty is None else _with_decoys(deck, empty)
 
 
-def _plane_of(photos: dict[int, Image], rows: dict[int, Row], clearest: int) -> Plane:
-    ranked = sorted(rows, key=lambda colour_set: -rows[colour_set].score)
-    good = [colour_set for colour_set in ranked if rows[colour_set].score > rows[clearest].score - 0.1]
+def _agreed_poses(photos: dict[int, Image], rows: dict[int, Row]) -> tuple[Plane, dict[int, _Poses]]:
+    """One row is looked for in the other photos, which finds faint cards and frames every set alike.
+
+    The clearest row guides first. If the photos disagree, the guide that most of them follow says which is at fault.
+    """
+    disputes: list[list[DeckError]] = []
+    for leader in sorted(rows, key=lambda colour_set: -rows[colour_set].score):
+        plane = _plane_of(photos, rows, leader)
+        if plane.card_width * max(photos[leader].shape) * min(1, plane.tallness) < SMALLEST_CARD_PX:
+            disputes.append([DeckError("too_small", leader)] * len(photos))
+            continue
+        poses = {leader: _framed_alike(photos[leader], rows[leader], plane)}
+        guide = _deck_of(photos, poses, plane)
+        _check_numbers(guide)
+        errors = []
+        for colour_set in sorted(photos.keys() - {leader}):
+            try:
+                poses[colour_set] = _follow(guide, colour_set, photos[colour_set], rows.get(colour_set))
+            except DeckError as error:
+                errors.append(error)
+        if not errors:
+            return plane, dict(sorted(poses.items()))
+        disputes.append(errors)
+    # Of two sets in different orders nothing says which is right, so the later one is blamed.
+    raise min(disputes, key=lambda errors: (len(errors), -errors[0].colour_set * (errors[0].code == "order")))[0]
+
+
+def _plane_of(photos: dict[int, Image], rows: dict[int, Row], leader: int) -> Plane:
+    good = [leader, *(key for key in rows if key != leader and rows[key].score > rows[leader].score - 0.1)]
     return fit_plane([project(to_view(photos[colour_set].shape), rows[colour_set].quads) for colour_set in good])
 
 
 def _deck_of(photos: dict[int, Image], poses: dict[int, _Poses], plane: Plane) -> Deck:
     size = face_size(plane)
     faces = np.array([[flatten(photos[key], pose, *size) for pose in row] for key, row in poses.items()])
-    beyond = [
-        flatten(photos[key], pose @ scaling(1, 0.15, (0, side)), 8, 2)
-        for key, row in poses.items()
-        for pose in row
-        for side in (-0.62, 0.62)
-    ]
-    table_grey = float(np.median(cv2.cvtColor(np.vstack(beyond), cv2.COLOR_BGR2GRAY)))
-    return Deck(tuple(poses), faces, plane, table_grey, faces[0, :0])
+    table = np.median([table_around(photos[key], pose) for key, row in poses.items() for pose in row], axis=0)
+    return Deck(tuple(poses), faces, plane, table, faces[0, :0])
 
 
 def _framed_alike(photo: Image, row: Row, plane: Plane) -> _Poses:
@@ -124,7 +132,7 @@ def _follow(guide: Deck, colour_set: int, photo: Image, row: Row | None) -> _Pos
             return [guide.search.register(photo, place.pose, [face])[0].pose for face, place in enumerate(places)]
         if len(set(known)) == len(known):
             raise DeckError("order", colour_set, guide.sets[0])
-    if row is None or 0 < len(known) < CARDS_IN_A_SET - 1 or not _is_sized_like(guide.plane, photo, row):
+    if row is None or known or not _is_sized_like(guide.plane, photo, row):
         raise DeckError("no_row", colour_set)
     return _framed_alike(photo, row, guide.plane)
 
@@ -153,7 +161,7 @@ def _check_numbers(deck: Deck) -> None:
 def _check_colours(deck: Deck) -> None:
     for first, second in combinations(range(len(deck.sets)), 2):
         pair = replace(deck, sets=(0, 1), faces=deck.faces[[first, second]])
-        if sum(pair.judge.weigh(face).colour_sure for face in deck.faces[second]) < CARDS_IN_A_SET / 2:
+        if sum(pair.judge.weigh(face).colour_lead > 0.55 for face in deck.faces[second]) < CARDS_IN_A_SET / 2:
             raise DeckError("sets_alike", deck.sets[second], deck.sets[first])
 
 

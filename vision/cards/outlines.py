@@ -18,7 +18,7 @@ _SHORTEST_SIDE = 20
 _MOST_BLOBS = 400
 _MOST_IN_A_BLOB = 6
 _LEAST_EDGE, _CLEAR_EDGE = 0.5, 0.78
-_LEAST_PRINT = 2.5
+_LEAST_PRINT, _CLEAR_PRINT = 2.5, 8.0
 _SAMPLES_A_SIDE = 24
 _SNAP_OFFSETS = np.arange(-2, 2.1, 0.5)
 
@@ -45,8 +45,8 @@ def find_outlines(image: Image, empty: Image | None = None) -> list[Outline]:
     quads, edges = _snap(lab, np.array([quad for quad, _ in guesses]))
     grey = cast(Image, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
     kept: list[int] = []
-    for index in sorted(np.flatnonzero(edges > _LEAST_EDGE), key=lambda i: 0.05 * guesses[i][1] - edges[i]):
-        if not _is_among(quads[index], quads[kept]) and _is_printed(grey, quads[index]):
+    for index in sorted(np.flatnonzero(edges > _LEAST_EDGE).tolist(), key=lambda i: 0.05 * guesses[i][1] - edges[i]):
+        if not _is_among(quads[index], quads[kept]) and _print_strength(grey, quads[index]) > _LEAST_PRINT:
             kept.append(index)
     enlarge = resizing(small.shape, image.shape)
     return [Outline(project(enlarge, quads[index]), float(edges[index]), guesses[index][1]) for index in kept]
@@ -54,12 +54,15 @@ def find_outlines(image: Image, empty: Image | None = None) -> list[Outline]:
 
 def find_loose_cards(image: Image) -> list[Floats]:
     """The outer quads of whatever clearly is a card, taught or not, from left to right."""
-    small = shrink(image, 640)
-    clear = [outline.quad for outline in find_outlines(small) if outline.edge > _CLEAR_EDGE and not outline.split]
+    small = shrink(image, 800)
+    grey = cast(Image, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
     cards: list[Floats] = []
-    for quad in sorted(clear, key=lambda quad: -area(quad)):
-        is_inside = any(abs(project(np.linalg.inv(pose_of(card)), quad.mean(axis=0))).max() < 0.5 for card in cards)
-        if not is_inside and area(quad) < 0.15 * small.shape[0] * small.shape[1]:
+    for outline in sorted(find_outlines(small), key=lambda outline: -outline.edge - 0.08 * np.log(area(outline.quad))):
+        quad = outline.quad
+        if outline.split or outline.edge < _CLEAR_EDGE or area(quad) > 0.15 * grey.size:
+            continue
+        shared = sum(cv2.intersectConvexConvex(*np.array([quad, card], np.float32))[0] for card in cards)
+        if shared < 0.1 * area(quad) and _print_strength(grey, quad) > _CLEAR_PRINT:
             cards.append(quad)
     return [project(resizing(small.shape, image.shape), quad) for quad in sorted(cards, key=lambda q: q[:, 0].mean())]
 
@@ -185,11 +188,11 @@ def _snap(lab: Floats, quads: Floats) -> tuple[Floats, Floats]:
     shares = np.linspace(0.1, 0.9, _SAMPLES_A_SIDE)
     stops = starts[:, :, None] + shares[:, None] * runs[:, :, None]
     places = (stops[:, :, :, None] + _SNAP_OFFSETS[:, None] * normals[:, :, None, None]).astype(np.float32)
+    xs, ys = (places[..., axis].reshape(len(quads), -1) for axis in range(2))
     slope_x, slope_y = (
-        cv2.remap(cv2.Sobel(lab, -1, *order, scale=1 / 8), places.reshape(len(quads), -1, 2), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
-        .reshape(*places.shape[:-1], 3)
+        cv2.remap(cv2.Sobel(lab, -1, *order, scale=1 / 8), xs, ys, cv2.INTER_LINEAR).reshape(*places.shape[:-1], 3)
         for order in ((1, 0), (0, 1))
-    )  # fmt: skip
+    )
     normal_x, normal_y = (normals[..., axis, None, None, None].astype(np.float32) for axis in range(2))
     crossing = np.square(slope_x * normal_x + slope_y * normal_y).sum(-1)
     sideways = np.square(slope_y * normal_x - slope_x * normal_y).sum(-1)
@@ -214,6 +217,6 @@ def _is_among(quad: Floats, others: Floats) -> bool:
     return bool((gaps < 1 + 0.015 * np.sqrt(abs(area(quad)))).any())
 
 
-def _is_printed(grey: Image, quad: Floats) -> bool:
+def _print_strength(grey: Image, quad: Floats) -> float:
     inside = flatten(grey, pose_of(quad), 32, 32)[4:-4, 4:-4].astype(np.float32)
-    return bool((inside - cv2.GaussianBlur(inside, (0, 0), 3)).std() > _LEAST_PRINT)
+    return float((inside - cv2.GaussianBlur(inside, (0, 0), 3)).std())

@@ -91,7 +91,7 @@ class Search:
         across, down = (length(axis) for axis in axes(quads))
         size = np.log(np.maximum(area(quads), 1e-6) / area(quad_of(level.pose))) / 2
         stretch = np.log(down / across / self._plane.tallness)
-        return cast(NDArray[np.bool_], (abs(size) < 0.5) & (abs(stretch) < 0.4) & (area(quads) > 0.85 * across * down))
+        return (abs(size) < 0.5) & (abs(stretch) < 0.4) & (area(quads) > 0.85 * across * down)
 
 
 class _Level:
@@ -169,13 +169,18 @@ class _Thumbnails:
         thumbnails = [cv2.remap(level.textures[face], places[..., 0], places[..., 1], 1) * covered for face in faces]
         self._rows = np.concatenate([unit_rows(thumbnail) * covered for thumbnail in thumbnails])
         self._covered = float(np.square(covered).sum(axis=1).mean())
-        self._least_energy = 0.25 * min(float(np.square(thumb).sum(axis=1).mean()) for thumb in thumbnails)
+        middle = tuple(np.round(level.pose[1::-1, 2]).astype(int))
+        self._least_bustle = 0.2 * min(float(self._bustle(level.textures[face])[middle]) for face in faces)
+
+    def _bustle(self, pattern: Floats) -> Floats:
+        """Detail that runs more than one way, which wood grain and bare edges lack."""
+        return cast(Floats, cv2.cornerMinEigenVal(pattern, self._card_px - 1, ksize=1))
 
     def guess(self, pattern: Floats) -> tuple[Floats, NDArray[np.intp], NDArray[np.intp]]:
         """Poses, their faces, and a number shared by guesses at the same place."""
         radius, side = self._radius, self._card_px | 1
         energy = self._covered * cv2.blur(pattern * pattern, (side, side))
-        busy = np.flatnonzero(energy > self._least_energy)
+        busy = np.flatnonzero(self._bustle(pattern) > self._least_bustle)
         rows, columns = np.unravel_index(busy, pattern.shape)
         padded = np.pad(pattern, radius)
         steps = (self._offsets + radius) @ (1, padded.shape[1])
@@ -215,7 +220,7 @@ def _on_table(face: NDArray[np.uint8], table_grey: float, tallness: float) -> ND
 
 def _inner_weight(on_card: Floats) -> Floats:
     """A card's rim says least: it looks the same on every card and either way up, and changes with what lies beside."""
-    return np.interp(abs(on_card).max(axis=-1), (0.3, 0.46, 0.5), (1, 0.3, 0)).astype(np.float32)
+    return np.asarray(np.interp(abs(on_card).max(axis=-1), (0.3, 0.46, 0.5), (1, 0.3, 0)), np.float32)
 
 
 def _halve(picture: NDArray[Any]) -> NDArray[Any]:
@@ -235,9 +240,9 @@ def _best_of_each(places: NDArray[np.intp], scores: Floats, level: int, count: i
     chosen: list[int] = []
     for index in np.argsort(-scores).tolist():
         rivals = [other for other in chosen if places[other] == places[index]]
-        if scores[index] > _LEAST_SCORES[level] and len(rivals) < count:
-            if not rivals or scores[index] > scores[rivals[0]] - 0.1:
-                chosen.append(index)
+        is_close = not rivals or scores[index] > scores[rivals[0]] - 0.1
+        if scores[index] > _LEAST_SCORES[level] and is_close and len(rivals) < count:
+            chosen.append(index)
     return chosen
 
 

@@ -14,7 +14,7 @@ _FAINTEST = 1.0
 def detail(grey: NDArray[Any], grain: float = 1.0) -> Floats:
     """The band between pixel noise and shading. A smaller `grain` keeps only finer detail."""
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0.2 + 0.5 * grain)
-    return cast(Floats, smooth - cv2.GaussianBlur(smooth, (9, 9), 2.2 * grain))
+    return smooth - cv2.GaussianBlur(smooth, (9, 9), 2.2 * grain)
 
 
 def texture(grey: NDArray[Any], contrast: float, grain: float = 1.0) -> Floats:
@@ -24,7 +24,7 @@ def texture(grey: NDArray[Any], contrast: float, grain: float = 1.0) -> Floats:
     """
     band = detail(grey, grain)
     floor = max(_FAINTEST * grain, 0.25 * contrast)
-    return cast(Floats, band / cv2.sqrt(cv2.GaussianBlur(band * band, (9, 9), 1 + 1.5 * grain) + floor**2))
+    return band / cv2.sqrt(cv2.GaussianBlur(band * band, (9, 9), 1 + 1.5 * grain) + floor**2)
 
 
 def unit_rows(rows: Floats) -> Floats:

@@ -18,13 +18,16 @@ from vision.sighting import Image
 FACE_WIDTH = 64
 CELL = 8
 
+_RIM = 4
 _SURE_SHARE_SEEN = 0.5
 _SURE_NUMBER = 0.4
 _SURE_COLOUR = 0.4
 _FIT_EVERY = 5
 _GLARE_UNIT = 100
-_CAST_LIMITS = np.array([0.3, 0.08], np.float32)
-"""The most that a change of lamp is believed to do: red against blue, and green against both."""
+_WARMTH_SLACK, _ANY_WARMTH, _GREEN_SLACK = 0.2, 0.38, 0.06
+"""How far a lamp may tint a card: red against blue beyond what the table shows, the same with no table to go by, and
+green against both."""
+_TOO_DARK_TO_TELL = 25
 _CASTS = np.array([(-1, 0, 1), (-0.5, 1, -0.5)], np.float32)
 _COLOUR_AXES = np.array([(0.2, 0.2, 0.2), (-0.7, 0, 0.7), (-0.4, 0.8, -0.4)], np.float32)
 """Brightness counts for less than hue, since blur and a slight misfit change it at every edge."""
@@ -43,7 +46,7 @@ class Verdict:
     @property
     def is_a_card(self) -> bool:
         """A field card may share the role cards' frame and lettering, but never what sets one apart."""
-        return self.share_seen > 0.8 or (self.share_seen > 0.35 and self.number_lead > 0.25)
+        return self.share_seen > 0.8 or (self.share_seen > 0.42 and self.number_lead > 0.25)
 
     @property
     def number_sure(self) -> bool:
@@ -65,7 +68,7 @@ class Judge:
 
     def __init__(self, faces: NDArray[np.uint8], decoys: NDArray[np.uint8]) -> None:
         greys = [[_grey(face) for face in row] for row in faces]
-        self._contrast = float(np.mean([detail(grey)[4:-4, 4:-4].std() for row in greys for grey in row]))
+        self._contrast = float(np.mean([detail(grey)[_RIM:-_RIM, _RIM:-_RIM].std() for row in greys for grey in row]))
         self._patterns = np.array([[self._pattern(face) for face in row] for row in faces])
         self._decoys = [self._pattern(decoy) for decoy in decoys]
         self._directions = unit_rows(self._patterns.reshape(*faces.shape[:2], -1))
@@ -74,7 +77,8 @@ class Judge:
         v, u = np.meshgrid(np.linspace(-1, 1, height), np.linspace(-1, 1, width), indexing="ij")
         self._shading = np.array([np.ones_like(u), u, v, u * u, u * v, v * v], np.float32).reshape(6, -1)
 
-    def weigh(self, picture: Image) -> Verdict:
+    def weigh(self, picture: Image, warmth: float | None = 0.0) -> Verdict:
+        """`warmth` is from `lamp_warmth`."""
         pattern = self._pattern(picture)
         likeness = self._directions @ unit_rows(pattern.ravel())
         closest, number = (int(index) for index in np.unravel_index(likeness.argmax(), likeness.shape))
@@ -89,7 +93,8 @@ class Judge:
         verdict = Verdict(closest, number, share_seen, number_lead, 0.0)
         if not verdict.is_a_card:
             return verdict
-        colour, colour_lead = self._weigh_colours(picture, number, agrees | (np.maximum(energy, energy_seen) < 0.1))
+        uncovered = agrees | (np.maximum(energy, energy_seen) < 0.1)
+        colour, colour_lead = self._weigh_colours(picture, number, uncovered, _cast_limits(warmth))
         return Verdict(colour, number, share_seen, number_lead, colour_lead)
 
     def tells_apart(self, first: Image, second: Image) -> bool:
@@ -98,31 +103,35 @@ class Judge:
         return bool(difference.max() > 0.2)
 
     def _pattern(self, picture: Image) -> Floats:
-        pattern = texture(cv2.GaussianBlur(_grey(picture), (0, 0), 0.7), self._contrast)
-        pattern[:2] = pattern[-2:] = pattern[:, :2] = pattern[:, -2:] = 0
-        return pattern
+        """Without the rim, where a sliver of table in a taught picture would pass for part of that card."""
+        inner = cv2.GaussianBlur(_grey(picture)[_RIM:-_RIM, _RIM:-_RIM], (0, 0), 0.7)
+        return np.pad(texture(inner, self._contrast), _RIM)
 
-    def _weigh_colours(self, picture: Image, number: int, uncovered: NDArray[np.bool_]) -> tuple[int, float]:
+    def _weigh_colours(
+        self, picture: Image, number: int, uncovered: NDArray[np.bool_], limits: Floats
+    ) -> tuple[int, float]:
         if len(self._colours) == 1:
             return 0, 1.0
         seen = _colours(picture)
         trust = cv2.resize(0.1 + 0.9 * uncovered.astype(np.float32), seen.shape[1::-1])
-        expected = self._relight(self._colours[:, number], seen, cast(Floats, trust))
+        expected = self._relight(self._colours[:, number], seen, cast(Floats, trust), limits)
         misses = _colour_size(expected - seen)
         tolerance = max(9.0, 3.5 * float(np.median(misses.min(axis=0))))
         best = int(np.square(np.minimum(misses, 3 * tolerance)).sum(axis=(1, 2)).argmin())
         # A finger can be as near to a set's colour as glare leaves it, but it also hides what lies around.
         explained = misses.min(axis=0) < 1.5 * tolerance
         clear = cv2.blur(explained.astype(np.float32), (7, 7)) > 0.7
+        faintest = float(np.clip(seen.mean() / 18, 4.5, 8))
         leads = []
         for rival in set(range(len(expected))) - {best}:
             apart = _colour_size(expected[best] - expected[rival])
-            stake = np.maximum(0, apart - max(8.0, 0.35 * float(apart.max())))
-            votes = (clear & (misses[best] < 0.55 * misses[rival])) - 2.0 * (misses[rival] < 0.55 * misses[best])
-            leads.append(float((stake * votes).sum() / (stake.sum() + 25)))
+            stake = np.maximum(0, apart - max(faintest, 0.35 * float(apart.max())))
+            against = misses[rival] < np.minimum(0.55 * misses[best], 0.4 * apart)
+            votes = (clear & (misses[best] < 0.55 * misses[rival])) - 2.0 * against
+            leads.append(float((stake * votes).sum() / (stake.sum() + 80)))
         return best, max(-1.0, min(leads))
 
-    def _relight(self, taught: Floats, seen: Floats, trust: Floats) -> Floats:
+    def _relight(self, taught: Floats, seen: Floats, trust: Floats, limits: Floats) -> Floats:
         """Each set's face under the shading, white glare and lamp colour that bring it nearest to `seen`."""
         sets, terms = len(taught), len(self._shading)
         sample = slice(None, None, _FIT_EVERY)
@@ -134,7 +143,7 @@ class Judge:
         for _ in range(2):
             flat = some.reshape(sets, 1, -1)
             fit, _ = _least_squares(np.hstack([shading * flat, glare, casts * flat]), target - some, weights)
-            tint = 1 + (fit[:, -2:] / np.maximum(0.2, 1 + fit[:, :1])).clip(-_CAST_LIMITS, _CAST_LIMITS) @ _CASTS
+            tint = 1 + (fit[:, -2:] / np.maximum(0.2, 1 + fit[:, :1])).clip(limits[0], limits[1]) @ _CASTS
             tinted = some * tint[:, None]
             fit, left = _least_squares(
                 np.hstack([shading * tinted.reshape(flat.shape), glare]), target - tinted, weights
@@ -144,6 +153,22 @@ class Judge:
             (part @ self._shading).reshape(*taught.shape[:-1], 1) for part in (fit[:, :terms], fit[:, terms:])
         )
         return cast(Floats, taught * tint[:, None, None] * (1 + shade) + _GLARE_UNIT * veil)
+
+
+def lamp_warmth(table_now: Floats, table_taught: Floats) -> float | None:
+    """How much redder than blue the light has become, if the table's colour (BGR) can show it."""
+    if min(*table_now[::2], *table_taught[::2]) < _TOO_DARK_TO_TELL:
+        return None
+    blue, red = table_now[::2] / table_taught[::2]
+    return float((red - blue) / (red + blue))
+
+
+def _cast_limits(warmth: float | None) -> Floats:
+    """No change is always allowed for, since the card may lie on a mat of another colour."""
+    if warmth is None:
+        return np.array([(-_ANY_WARMTH, -_GREEN_SLACK), (_ANY_WARMTH, _GREEN_SLACK)], np.float32)
+    low, high = min(0, warmth) - _WARMTH_SLACK, max(0, warmth) + _WARMTH_SLACK
+    return np.array([(low, -_GREEN_SLACK), (high, _GREEN_SLACK)], np.float32)
 
 
 def _least_squares(terms: Floats, target: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -102,6 +102,12 @@ class Film:
         """In pixels, in the order of `table.cows`."""
         return [self._camera.project(cow.position).round(1).tolist() for cow in self.table.cows(place)]
 
+    def card_centre(self, seat: int) -> tuple[float, float]:
+        """In pixels."""
+        card = self.table.card(seat)
+        x, y = self._camera.project((card.x, card.y, 0))
+        return float(x), float(y)
+
     def still(self) -> Array:
         """The table as it is now, without a hand or noise."""
         return Stills().of(self._scene())

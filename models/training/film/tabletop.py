@@ -71,6 +71,9 @@ class Tabletop:
         """A cow's `value` is 1 if it stands."""
         return tuple(self._cows.get(place, ()))
 
+    def card(self, seat: int) -> LaidCard:
+        return self._played[seat][2]
+
     def put_cows(self, place: Place, standing: int = 0, fallen: int = 0) -> None:
         """Replaces the cows there. With no counts, it clears the place."""
         self._cows[place] = []
