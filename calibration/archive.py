@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from calibration.errors import ProfileError
-from calibration.lesson import MAX_SIDE, Photo
+from calibration.lesson import MAX_COWS, MAX_SIDE, Photo
 from calibration.manifest import FORMAT, Manifest, PhotoEntry
 
 MANIFEST = "profile.json"
@@ -38,7 +38,7 @@ class Archive:
             raise self.damaged("its list of files cannot be read") from None
         members = self._zip.infolist()
         if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_PROFILE_BYTES:
-            raise self._too_large()
+            raise self.too_large()
         if MANIFEST not in self._zip.namelist():
             raise self._not_a_profile()
 
@@ -66,7 +66,7 @@ class Archive:
         except (OSError, ValueError, SyntaxError):
             raise self.damaged(f"{entry.member!a} is not a JPEG picture") from None
         if max(size) > MAX_SIDE:
-            raise self._too_large()
+            raise self.too_large()
         return Photo(" ".join(entry.name.split()), data), size
 
     def arrays(self, folder: str) -> dict[str, NDArray[Any]]:
@@ -97,7 +97,7 @@ class Archive:
         # Counted as read, since a manifest could name one large member many times.
         self._unread -= info.file_size
         if info.file_size > limit or self._unread < 0:
-            raise self._too_large()
+            raise self.too_large()
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise self.damaged(f"{member!a} is packed in an unknown way")
         try:
@@ -110,7 +110,7 @@ class Archive:
         """zipfile lists every member as it opens, which for a million of them takes seconds and much memory."""
         length = file.seek(0, io.SEEK_END)
         if length > MAX_PROFILE_BYTES:
-            raise self._too_large()
+            raise self.too_large()
         file.seek(0)
         if file.read(2) != b"PK":
             raise self._not_a_profile()
@@ -120,15 +120,16 @@ class Archive:
             raise self.damaged("it is cut short")
         is_zip64 = before[-20:-16] == b"PK\x06\x07"
         if is_zip64 or int.from_bytes(record[8:12], "little") > _MAX_DIRECTORY_BYTES:
-            raise self._too_large()
+            raise self.too_large()
 
     def _not_a_profile(self) -> ProfileError:
         cause = "not a Makiba profile; `makiba teach` and the wizard make them"
         return ProfileError("not_a_profile", f"{self._name}: {cause}", file=self._name)
 
-    def _too_large(self) -> ProfileError:
+    def too_large(self) -> ProfileError:
         megabytes = MAX_PROFILE_BYTES // 1_000_000
-        cause = f"over a profile's limits ({megabytes} MB, {MAX_MEMBERS} files, photos of {MAX_SIDE} pixels a side)"
+        limits = f"{megabytes} MB, {MAX_MEMBERS} files, {MAX_COWS} cows, photos of {MAX_SIDE} pixels a side"
+        cause = f"over a profile's limits ({limits})"
         return ProfileError("profile_too_large", f"{self._name}: {cause}", file=self._name, megabytes=megabytes)
 
 

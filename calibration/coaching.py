@@ -7,9 +7,8 @@ from calibration.lesson import Lesson
 from calibration.verdict import ENOUGH_OF_A_POSE, Score
 from vision.sighting import Point
 
-MOST_PICTURES = 8
+MOST_PICTURES = 6
 
-_SURE_ENOUGH = 0.95
 _WORTHWHILE_GAIN = 0.02
 _UNMOVED_SHARE = 0.8
 
@@ -26,7 +25,7 @@ def wanted_pose(lesson: Lesson, scores: Sequence[Score]) -> bool | None:
     if min(standing, fallen) < ENOUGH_OF_A_POSE or not scores:
         return scarcer
     latest = scores[-1]
-    if latest.right == latest.cows and latest.sure_share >= _SURE_ENOUGH:
+    if latest.level == "good":
         return None
     # Two pictures back, so that each pose has had its chance to help.
     if len(scores) >= 3 and _merit(latest) < _merit(scores[-3]) + _WORTHWHILE_GAIN:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from calibration.lesson import MAX_CORRECTIONS, Correction, Mark, Photo, only_around, scaled_to, size_of
+from calibration.lesson import MAX_CORRECTIONS, MAX_COWS, Correction, Mark, Photo, only_around, scaled_to, size_of
 from calibration.profile import Profile
 from calibration.teaching import fit_lesson, teaching_cows
 from calibration.verdict import Score
@@ -38,7 +38,7 @@ def with_corrections(profile: Profile, new: Sequence[Correction]) -> tuple[Profi
     dropped = 0
     for correction in added:
         trial = refitted(profile, (*profile.lesson.corrections, correction)[-MAX_CORRECTIONS:])
-        if trial.verdict.score.is_worse_than(profile.verdict.score):
+        if trial.verdict.score.is_worse_than(profile.verdict.score) or trial.lesson.marked_cows > MAX_COWS:
             dropped += 1
         else:
             profile = trial

@@ -17,6 +17,7 @@ MAX_SIDE = 1920
 MAX_COW_PHOTOS = 200
 MAX_CORRECTIONS = 30
 MAX_COWS_IN_PHOTO = 200
+MAX_COWS = 2000
 CARD_SETS = range(4)
 DIE_FACES = range(1, 7)
 
@@ -71,6 +72,10 @@ class Lesson:
     cards: Mapping[int, Photo] = field(default_factory=dict)
     die: Mapping[int, Photo] = field(default_factory=dict)
     corrections: tuple[Correction, ...] = ()
+
+    @property
+    def marked_cows(self) -> int:
+        return sum(len(pose.marks) for pose in self.poses) + sum(len(fix.marks) for fix in self.corrections)
 
 
 def size_of(image: Image) -> Size:

@@ -203,11 +203,13 @@ class Library:
                 manifest = archive.manifest()
         except ProfileError as fault:
             return Entry(profile_id, f"{profile_id}{SUFFIX}", fault=fault)
+        verdict = stored_verdict(manifest.fit) if manifest.fit else None
+        unlearnt = sum(finding.code.startswith("cards_") for finding in verdict.findings) if verdict else 0
         return Entry(
             profile_id,
             clean_name(manifest.name),
-            stored_verdict(manifest.fit) if manifest.fit else None,
-            len(manifest.cards),
+            verdict,
+            len(manifest.cards) - unlearnt,
             sum(len(correction.marks) for correction in manifest.corrections),
         )
 

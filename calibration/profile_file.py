@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from calibration.archive import MANIFEST, MAX_PROFILE_BYTES, Archive
 from calibration.errors import ProfileError, TeachingError
-from calibration.lesson import Correction, Lesson, Photo, PosePhoto
-from calibration.manifest import CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
+from calibration.lesson import MAX_COWS, Correction, Lesson, Photo, PosePhoto
+from calibration.manifest import MAX_COWS, CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
 from calibration.profile import Profile, clean_name
 from calibration.teaching import Progress, teach
 from calibration.verdict import FINDING_CODES, Finding, Score, Verdict
@@ -155,7 +155,7 @@ def _lesson(archive: Archive, manifest: Manifest) -> Lesson:
             raise archive.damaged(f"{entry.member!a} does not match its marks")
         return found
 
-    return Lesson(
+    lesson = Lesson(
         size=manifest.size,
         poses=tuple(PosePhoto(photo(pose, pose.centres), pose.standing, pose.centres) for pose in manifest.poses),
         zones=Zones(**{str(name): polygon for name, polygon in manifest.zones.items()}),
@@ -167,6 +167,10 @@ def _lesson(archive: Archive, manifest: Manifest) -> Lesson:
             Correction(photo(fix, tuple(centre for centre, _ in fix.marks)), fix.marks) for fix in manifest.corrections
         ),
     )
+    # Fitting takes memory with the square of their number.
+    if lesson.marked_cows > MAX_COWS:
+        raise archive.too_large()
+    return lesson
 
 
 def _cached(archive: Archive, manifest: Manifest, lesson: Lesson) -> Profile | None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
-from calibration.lesson import MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
+from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Mark, Photo, PosePhoto
 from calibration.look import FittedLook, HeldOut, MarkedPhoto, find_cows, fit_look
 from calibration.profile import Profile, clean_name
 from calibration.verdict import Finding, Score, Verdict
@@ -22,11 +22,27 @@ Progress = Callable[[float], None]
 _FOUND, _FITTED, _CARDS_LEARNT = 0.35, 0.7, 0.95
 
 
+class _PackedPhoto(MarkedPhoto):
+    """Decoded only while it is looked at, since a lesson's photos together would take hundreds of megabytes."""
+
+    def __init__(self, photo: Photo, marks: tuple[Mark, ...], decode: Callable[[Photo], Image]) -> None:
+        object.__setattr__(self, "name", photo.name)
+        object.__setattr__(self, "cows", marks)
+        self._photo, self._decode = photo, decode
+
+    @property
+    def image(self) -> Image:  # type: ignore[override]
+        return self._decode(self._photo)
+
+
 def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profile:
     """Raises TeachingError only if no usable profile can be made; lesser trouble is in the profile's verdict."""
     report = progress or (lambda _done: None)
     lesson = _with_cows_found(lesson, lambda done: report(done * _FOUND))
     findings = _check_for_cows(lesson.poses)
+    if lesson.marked_cows > MAX_COWS:
+        message = f"the photos show {lesson.marked_cows} cows, over the limit of {MAX_COWS}; use fewer photos"
+        raise TeachingError("too_many_cows", message)
     report(_FOUND)
 
     lesson, fitted, mixed = fit_poses(lesson, lambda done: report(_FOUND + done * (_FITTED - _FOUND)))
@@ -61,7 +77,8 @@ def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson,
 def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedLook:
     shown = [(pose.photo, pose.marks) for pose in lesson.poses]
     corrected = [(correction.photo, correction.marks) for correction in lesson.corrections]
-    photos = [MarkedPhoto(photo.name, photo.image(), marks) for photo, marks in shown + corrected if marks]
+    decode = lru_cache(maxsize=2)(Photo.image)
+    photos = [_PackedPhoto(photo, marks, decode) for photo, marks in shown + corrected if marks]
     return fit_look(photos, _empty(lesson), progress)
 
 

@@ -19,7 +19,7 @@ from vision.sighting import Cow, Image, Point
 TEST_ROLLS = 3
 
 _MARGIN = 0.08
-_UNMOVED = 0.003
+_UNMOVED = 0.004
 _LEVELS: tuple[Level, ...] = ("good", "fair", "poor")
 
 
@@ -68,9 +68,18 @@ class Draft:
             raise Finding("no_cows", {"file": name}).as_error()
         width, height = lesson.size
         in_pixels = tuple((x * width, y * height) for x, y in centres)
-        self._check_moved(lesson, in_pixels)
+        self.check_moved(centres)
         kept = only_around(image, (*in_pixels, *(lesson.zones.roll or ())), 2 * _MARGIN * max(lesson.size))
         self.lesson = replace(lesson, poses=(*lesson.poses, PosePhoto(Photo.of(name, kept), standing, in_pixels)))
+
+    def check_moved(self, centres: Sequence[Point]) -> None:
+        """Refuses the cows of an earlier picture or test roll."""
+        earlier = list(self._test_rolls)
+        if self.lesson is not None:
+            width, height = self.lesson.size
+            earlier += [tuple((x / width, y / height) for x, y in pose.centres or ()) for pose in self.lesson.poses]
+        if any(coaching.is_unmoved(centres, before, _UNMOVED) for before in earlier):
+            raise TeachingError("unmoved", "these cows have not moved since an earlier picture")
 
     def forget_cows(self) -> None:
         if self.lesson is not None:
@@ -140,10 +149,9 @@ class Draft:
 
     def add_test_roll(self, image: Image, cows: Sequence[Cow], flipped: Collection[int]) -> Correction | None:
         """Scores a reading of `cows`, in `image`'s pixels. Gives what there is to learn from the flipped ones."""
-        lesson, _ = self._fitting(image)
-        scale = max(lesson.size) / max(size_of(image))
-        centres = tuple((cow.x * scale, cow.y * scale) for cow in cows)
-        self._check_moved(lesson, centres)
+        width, height = size_of(image)
+        centres = tuple((cow.x / width, cow.y / height) for cow in cows)
+        self.check_moved(centres)
         self._test_rolls.append(centres)
         wrong = [cow for index, cow in enumerate(cows) if index in flipped]
         self.tested += Score(
@@ -181,8 +189,3 @@ class Draft:
         if self.lesson is None or not same_shape(self.lesson.size, size_of(image)):
             raise TeachingError("needs_table", "the picture has changed shape since the areas were drawn")
         return self.lesson, resize(image, *self.lesson.size)
-
-    def _check_moved(self, lesson: Lesson, centres: Sequence[Point]) -> None:
-        earlier = [pose.centres or () for pose in lesson.poses] + self._test_rolls
-        if any(coaching.is_unmoved(centres, before, _UNMOVED * max(lesson.size)) for before in earlier):
-            raise TeachingError("unmoved", "these cows have not moved since an earlier picture")

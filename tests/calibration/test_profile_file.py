@@ -126,14 +126,16 @@ def test_what_is_over_the_limits_is_refused_before_it_takes_memory(load, sound, 
     members = members_of(sound)
     boastful = io.BytesIO()
     np.lib.format.write_array_header_1_0(boastful, {"descr": "<f4", "fortran_order": False, "shape": (10**10,)})
+    crowded = {"name": "n", "member": "photos/1.jpg", "standing": True, "centres": [[9, 9]] * 200}
     too_large = [
+        with_manifest(sound, poses=[crowded] * 11),
         zipped(members | {"photos/1.jpg": bytes(60_000_000)}),
         zipped(members | {f"{number}": b"" for number in range(1001)}),
         zipped(members | {"photos/1.jpg": encode_jpeg(plain_picture(size=(4000, 100)))}),
     ]
     tracemalloc.start()
     try:
-        assert [refusal(load, data) for data in too_large] == ["profile_too_large"] * 3
+        assert [refusal(load, data) for data in too_large] == ["profile_too_large"] * 4
         load(zipped(members | {VOTES: boastful.getvalue()}))
         assert tracemalloc.get_traced_memory()[1] < 20_000_000
     finally:

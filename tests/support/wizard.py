@@ -54,7 +54,8 @@ class Parent:
     def drag_corners(self, zones):
         for name, corners in zones.items():
             for number, corner in enumerate(corners):
-                self.page.locator(f".handle[data-zone={name}]").nth(number).hover()
+                box = self.page.locator(f".handle[data-zone={name}]").nth(number).bounding_box()
+                self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
                 self.page.mouse.down()
                 self.page.mouse.move(*self.on_screen(corner))
                 self.page.mouse.up()

@@ -11,7 +11,7 @@ from models.training.film import Film
 from tests.support import ushikoro
 from tests.support.browser import PHONE, Tablets, launch
 from tests.support.cameras import FakeWebcam, VideoStream
-from tests.support.screens import serious_violations, unreachable_by_keyboard
+from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
 from tests.support.waiting import wait_until
 from tests.support.wizard import Parent
 
@@ -35,13 +35,15 @@ def checker(page):
         if step not in checked:
             checked.add(step)
             assert serious_violations(page) == [], step
+            # A cow's mark is as large as the cow.
+            assert [target for target in small_targets(page) if 'class="mark' not in target] == [], step
             assert unreachable_by_keyboard(page) == [], step
 
     return check
 
 
 def score_a_roll(parent, server):
-    """The Cowherd rolls the Ranch's two cows, and both stand."""
+    """The Cowherd rolls the Ranch's two cows, and both stand: with the stone for processing, three points."""
     parent.table.put_cows("roll")
     parent.show()
     ushikoro.start(server.table, [1, 2, 2])
@@ -58,7 +60,7 @@ def score_a_roll(parent, server):
     if server.table.snapshot().last_roll is None:
         parent.page.click("#numbers .primary")
     roll = wait_until(lambda: server.table.snapshot().last_roll)
-    assert (roll.move["standing"], roll.state.stones[0]) == (2, 3)
+    assert (roll.move["standing"], roll.state.scores[0]) == (2, 3)
     expect(parent.page.locator(".photo .mark.standing")).to_have_count(2)
 
 
@@ -87,8 +89,8 @@ def test_from_a_video_stream_through_every_step_to_a_scored_roll(tablets, server
     parent.press()
 
     parent.arrive("fallen")
-    parent.press()
-    expect(page.locator(".notice.bad")).to_contain_text("have not moved")
+    expect(page.locator("#status")).to_contain_text("cows of the last picture")
+    expect(page.locator("#next")).to_be_disabled()
     parent.teach_cows()
     parent.show_die()
     parent.show_cards(1)

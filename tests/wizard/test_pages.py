@@ -7,6 +7,7 @@ import pytest
 
 from calibration import profile_file
 from calibration.profile_file import dump_profile
+from companion.match import Seat
 from companion.services import SOURCE_SETTING
 from companion.web.wizard.session import session
 from tests.support.lessons import made_up_profile, plain_picture, with_manifest
@@ -96,6 +97,24 @@ def test_back_and_skip_lead_somewhere_at_every_step_even_with_no_picture(client)
     assert "Better to use taps tonight" in verdict
     assert "Save and play" not in verdict
     assert "No camera is chosen" in client.post("/wizard/look/aim").json["message"]
+
+
+def test_a_page_borrows_the_camera_but_not_from_a_newer_game_nor_during_a_roulette(client, running, monkeypatch):
+    holds = []
+    monkeypatch.setattr(running.camera, "hold", lambda: holds.append(True))
+
+    def opened_page():
+        return client.get("/wizard/aim").text.split('data-look="')[1].split('"')[0]
+
+    forgotten = opened_page()
+    client.post(forgotten)
+    running.table.start("ushikoro", [Seat(name) for name in "ABC"])
+    assert "A game has started" in client.post(forgotten).json["message"]
+    client.post(opened_page())
+    running.table.start("battleroulette", [Seat(name) for name in "ABC"])
+    assert "off during Animal Roulette" in client.post(opened_page()).json["message"]
+    client.post("/wizard/hold")
+    assert len(holds) == 2
 
 
 @pytest.mark.parametrize(

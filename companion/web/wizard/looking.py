@@ -7,13 +7,14 @@ from typing import Any
 
 from flask import Response, abort, jsonify, request
 from flask.typing import ResponseReturnValue
-from flask_babel import gettext
+from flask_babel import gettext, lazy_gettext
 
 from calibration.advice import advise, suggest_zones
 from calibration.errors import TeachingError
 from calibration.fit_check import check_fit, read_roll
 from calibration.lesson import size_of
 from calibration.zones import Polygon, Zones, contains
+from companion.games.ushikoro import USHIKORO
 from companion.web import access
 from companion.web.context import services
 from companion.web.wizard import wording
@@ -25,6 +26,10 @@ from vision.pieces import read_pieces
 from vision.sighting import Cow, Point
 
 _FOR_ANY_DEVICE = ("view", "check")
+_ROULETTE = lazy_gettext(
+    "The camera is off during Animal Roulette, so that it cannot give away a card. Finish that game first."
+)
+_NEW_GAME = lazy_gettext("A game has started, and has the camera now. Reload this page to take it back.")
 _SQUARE = ((-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8))
 
 
@@ -48,8 +53,9 @@ def look(subject: str) -> ResponseReturnValue:
     describe = _SUBJECTS.get(subject) or abort(404)
     if subject not in _FOR_ANY_DEVICE and not access.may_manage():
         abort(403)
+    if refusal := _hold_camera():
+        return jsonify(state="lost", message=refusal)
     camera = services().camera
-    camera.hold()
     image = camera.picture()
     if image is None:
         return jsonify(state="lost", message=wording.no_picture(camera.status()))
@@ -69,8 +75,26 @@ def look(subject: str) -> ResponseReturnValue:
 
 @blueprint.post("/hold")
 def hold() -> ResponseReturnValue:
-    services().camera.hold()
+    _hold_camera()
     return jsonify(state="held")
+
+
+@blueprint.app_template_global()
+def game_on_table() -> int:
+    game = services().table.snapshot()
+    return game.game_id if game else 0
+
+
+def _hold_camera() -> str:
+    """Borrows the camera from the game for a little longer, or says why not."""
+    game = services().table.snapshot()
+    if game and game.game != USHIKORO.name and not game.state.finished:
+        return str(_ROULETTE)
+    # A page forgotten on the laptop must not keep the camera from the evening's games.
+    if game and request.args.get("game", game.game_id, int) != game.game_id:
+        return str(_NEW_GAME)
+    services().camera.hold()
+    return ""
 
 
 @blueprint.get("/shot.jpg")
@@ -104,7 +128,9 @@ def _areas(shot: Shot) -> _Report:
 
 
 def _cows(shot: Shot) -> _Report:
-    marks = [{"x": x, "y": y} for x, y in session().draft.find_cows(shot.image)]
+    centres = session().draft.find_cows(shot.image)
+    session().draft.check_moved(centres)
+    marks = [{"x": x, "y": y} for x, y in centres]
     if not marks:
         return _Report(gettext("No cows in the rolling area yet. If they are there, tap each one."), ready=False)
     return _Report(gettext("Is every cow ringed? Tap to add or remove a ring."), marks=marks)
@@ -134,6 +160,7 @@ def _test(shot: Shot) -> _Report:
     shot.cows = read_roll(profile, shot.image, profile.zones_for(size_of(shot.image))) if profile else ()
     if not shot.cows:
         return _Report(gettext("Roll a handful of cows into the rolling area."), ready=False)
+    session().draft.check_moved(_in_shares([(cow.x, cow.y) for cow in shot.cows], shot))
     return _Report(gettext("Is that right? Tap any cow that is read wrongly."), marks=_marks(shot.cows, shot))
 
 

@@ -38,7 +38,7 @@ _SENTENCES = {
     "die_unseen": lazy_gettext("The die could not be found. The game works without it."),
     "die_misread": lazy_gettext("It took the die's {face} for a {seen}, so it will not trust a {seen}."),
     "no_photos": lazy_gettext("It needs a picture of standing cows and one of fallen cows."),
-    "unmoved": lazy_gettext("These cows have not moved since an earlier picture. Rearrange them first."),
+    "unmoved": lazy_gettext("These are the cows of the last picture. Go ahead and move them."),
     "needs_table": lazy_gettext("The areas have not been drawn for this picture yet. Draw them first."),
     "zone_too_small": lazy_gettext("One of the areas is too small. Drag its corners apart."),
     "no_picture": lazy_gettext("That picture is out of date. Try again."),
@@ -65,7 +65,7 @@ _ADVICE = {
 _FITS = {
     "fits": lazy_gettext("It still fits. Enjoy your game!"),
     "realigned": lazy_gettext("It still fits. The camera has moved a little, and Makiba has followed it."),
-    "needs_cows": lazy_gettext("Roll a handful of cows into the rolling area."),
+    "needs_cows": lazy_gettext("Roll some cows inside the yellow line. If it is out of place, move the corners."),
     "needs_corners": lazy_gettext("The camera has moved too far to follow. Drag the corners back into place."),
     "needs_teaching": lazy_gettext(
         "The cows look different from before. Roll again, put the light back as it was, or teach again."

@@ -5,6 +5,15 @@ import { onArrows, place } from "./viewer.js";
 const box = (left, top, right, bottom) => [[left, top], [right, top], [right, bottom], [left, bottom]];
 const SIDE_BY_SIDE = { ranch: box(0.05, 0.3, 0.25, 0.7), prairie: box(0.3, 0.3, 0.5, 0.7), roll: box(0.56, 0.2, 0.95, 0.8) };
 
+/** Neighbouring areas' handles overlap, and the one on top is not always the one meant. */
+function nearest(handles, { clientX, clientY }) {
+  const gap = (handle) => {
+    const { x, y, width, height } = handle.getBoundingClientRect();
+    return Math.hypot(x + width / 2 - clientX, y + height / 2 - clientY);
+  };
+  return [...handles].reduce((best, handle) => (gap(handle) < gap(best) ? handle : best));
+}
+
 export function cornersTool(viewer, form, saved) {
   const fieldsInView = form.elements.fields;
   const swapButton = form.querySelector("#swap-fields");
@@ -30,7 +39,7 @@ export function cornersTool(viewer, form, saved) {
     handle.dataset.zone = name;
     handle.addEventListener("pointerdown", (event) => {
       touched = true;
-      handle.setPointerCapture(event.pointerId);
+      nearest(viewer.marks.children, event).setPointerCapture(event.pointerId);
     });
     handle.addEventListener("pointermove", (event) => {
       if (handle.hasPointerCapture(event.pointerId)) move(viewer.pointOf(event));

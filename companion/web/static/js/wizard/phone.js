@@ -13,12 +13,14 @@ const startButton = document.getElementById("start");
 const video = page.querySelector("video");
 const canvas = document.createElement("canvas");
 
+let told = "";
+
 const track = () => video.srcObject?.getVideoTracks()[0];
 // A locked or covered phone would otherwise go on sending its last frame as if it were live.
 const isFilming = () => track()?.readyState === "live" && !track().muted && !video.paused && video.videoWidth && !document.hidden;
 
 function tell(text, tone) {
-  if (status.textContent !== text) status.textContent = text;
+  if (told !== text) status.textContent = told = text;
   status.className = `notice ${tone}`;
 }
 

@@ -18,6 +18,7 @@ const viewer = new Viewer(document.getElementById("viewer"), JSON.parse(form.dat
 let report = null;
 let frozen = false;
 let sent = false;
+let told = "";
 
 const tools = {
   corners: () => cornersTool(viewer, form, zones),
@@ -46,7 +47,8 @@ function allow(have) {
 
 function tell(lines, tone = "") {
   // Screen readers would repeat an unchanged message.
-  if (status.textContent !== lines.join("")) {
+  if (told !== lines.join()) {
+    told = lines.join();
     status.replaceChildren(...lines.map((line) => Object.assign(document.createElement("p"), { textContent: line })));
   }
   status.className = `notice ${tone}`;
@@ -74,7 +76,7 @@ function show(answer) {
 
 async function look() {
   // While frozen, asking only keeps the game from taking these cows for a roll.
-  const url = frozen ? form.dataset.hold : `${form.dataset.look}?shot=${report?.shot ?? ""}`;
+  const url = frozen ? form.dataset.hold : `${form.dataset.look}&shot=${report?.shot ?? ""}`;
   const response = await fetch(url, { method: "POST", headers: { Accept: "application/json" }, signal: AbortSignal.timeout?.(TIMEOUT_MS) });
   const answer = await response.json();
   return response.ok ? answer : { state: "lost", message: answer.message };
