@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from calibration.archive import MANIFEST, MAX_PROFILE_BYTES, Archive
 from calibration.errors import ProfileError, TeachingError
 from calibration.lesson import MAX_COWS, Correction, Lesson, Photo, PosePhoto
-from calibration.manifest import MAX_COWS, CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
+from calibration.manifest import CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
 from calibration.profile import Profile, clean_name
 from calibration.teaching import Progress, teach
 from calibration.verdict import FINDING_CODES, Finding, Score, Verdict
