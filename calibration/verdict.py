@@ -24,11 +24,12 @@ _SWAPPED_SHARE = 0.85
 _ENGLISH = {
     "no_cows": "{file}: no cows found; move the camera closer, add light, or give their centres in marks.json",
     "mixed": "{file}: the poses are mixed: {count} of its {total} cows look {other}; each photo must show one pose",
-    "alike": "the standing and fallen photos look alike ({right} of {total} cows told apart); "
-    "check that each shows its own pose, or move the camera closer",
+    "alike": "the standing and fallen photos look alike, or are mixed ({right} of {total} cows told apart); "
+    "check that each shows only its own pose, or move the camera closer",
     "swapped": "the standing and fallen photos seem to be swapped; check their names",
     "few_cows": "only {count} {pose} cows were shown; {wanted} or more make readings surer",
-    "hard_cows": "{count} of {total} cows were misread when held out; more photos or a closer camera would help",
+    "hard_cows": "{count} of {total} cows were misread when held out; "
+    "unless some photo has the poses mixed, more photos or a closer camera would help",
     "often_unsure": "{count} of {total} cows were unsure when held out, so expect questions; more photos would help",
     "small_cows": "the cows are only {pixels} pixels long; move the camera closer",
     "no_roll_zone": "there is no rolling area, so rolls will be tapped in",
