@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from flask_babel import gettext
 
-from companion.games.errors import GameError
+from companion.games.errors import N_, GameError
 from companion.records import RecordError
 
-_WORDS = ("game", "pocket")
+_POCKETS: dict[object, str] = {"red": N_("red"), "black": N_("black"), "green": N_("green")}
 
 
 def explain(error: GameError, names: Sequence[str] = ()) -> str:
     """A sentence of plain text. `names` are the players', by seat."""
     if isinstance(error, RecordError):
         names = error.names
-    values = {key: gettext(value) if key in _WORDS else value for key, value in error.values.items()}
+    values = dict(error.values)
+    if "game" in values:
+        values["game"] = gettext(values["game"])
+    if "pocket" in values:
+        values["pocket"] = gettext(_POCKETS[values["pocket"]])
     if isinstance(seat := values.get("seat"), int):
         values["seat"] = names[seat] if seat < len(names) else gettext("Player %(number)s", number=seat + 1)
     template: str = gettext(error.template)

@@ -10,7 +10,7 @@ from tests.games.playouts import play_out
 from tests.support.browser import PHONE, TABLET, TABLET_UPRIGHT
 from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
 
-NAMES = ["Aki", "Ben", "千恵", "<b>Dan", "Emi", "Fumi", "Gen", "Hana"]
+NAMES = ["Aki", "Ben", "長谷川さんちのおばあちゃんですよ", "<b>Dan", "Emi", "Fumi", "Gen", "Hana"]
 
 # Stands in for a device's voice, and notes what is said and when each sound is set to start.
 LISTENER = """(() => {
@@ -62,6 +62,7 @@ class Player:
         match move["type"]:
             case "bet" | "move":
                 self.change(lambda: self.place(move))
+                assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
                 if "shown" in move:
                     self.tap(f"#shown-{move['shown']}")
             case "face_up":

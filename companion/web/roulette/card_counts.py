@@ -6,7 +6,6 @@ from typing import Annotated
 from flask_babel import gettext
 from pydantic import BaseModel, Field, ValidationError
 
-from companion.games.battleroulette import DECK
 from companion.web.boards import FormError
 from companion.web.context import services
 from companion.web.play.new_game import read_number
@@ -59,8 +58,10 @@ def answers_for(players: int) -> dict[str, object]:
     if stored_counts(remembered):
         return {"remembered": True, "fields": remembered}
     shills = (players - 1) // 2
-    suggested = {"guests": players - shills, "shills": shills, **DECK, "dealt": 2 if players <= 4 else 1}
-    return {"remembered": False, "fields": suggested}
+    suggested = CardCounts(
+        guests=players - shills, shills=shills, red=4, black=4, green=2, dealt=2 if players < 5 else 1
+    )
+    return {"remembered": False, "fields": suggested.model_dump()}
 
 
 def _key(players: int) -> str:
