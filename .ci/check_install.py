@@ -24,7 +24,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ("calibration", "companion", "models", "vision")
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 GIT_URL = f"git+{ROOT.as_uri()}"
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 90
 # Raspberry Pi OS 12 (Bookworm) has glibc 2.36.
 PLATFORMS = ("x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin", "aarch64-manylinux_2_36")
 PYTHONS = ("3.11", "3.13")

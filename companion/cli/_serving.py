@@ -27,6 +27,7 @@ from vision.sources import Phone, SourceError
 
 _STOP_SECONDS = 1.4
 _POLL_SECONDS = 0.1
+_SWITCH_SECONDS = 0.001  # a tap passes through many threads, and by default each may wait 5 ms for the camera's
 
 
 def warn(problem: object) -> None:
@@ -53,6 +54,7 @@ def serve_until_stopped(
     running: Services, port: int, *, browse: str | None, then: Callable[[], object] = lambda: None
 ) -> None:
     """`browse` is the page to open in this machine's browser; `then` runs once the port is ours."""
+    sys.setswitchinterval(_SWITCH_SECONDS)
     app = create_app(running)
     running.listen(app, port)
     running.store.settings.set(network.ADDRESS_SETTING, [running.host, running.port])
