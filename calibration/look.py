@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import dist, exp, hypot
+from math import dist, exp, hypot, inf
 
 import numpy as np
 
@@ -11,24 +11,15 @@ from models.inputs import FINDER_SIZE
 from vision import thresholds
 from vision.finding import Spot, find_spots
 from vision.judging import CowJudgement, View, judge_cows
-from vision.look import FEATURES, Look, closeness, combined_log_odds
+from vision.look import FEATURE_BLOCKS, FEATURES, Look, closeness, combined_log_odds
 from vision.networks import Floats
 from vision.pieces import read_pieces
 from vision.sighting import Cow, Image, Point
 
-_VIEWS: tuple[View, ...] = (
-    (0, False),
-    (0, True),
-    (14, False),
-    (14, True),
-    (-14, False),
-    (-14, True),
-    (30, False),
-    (-30, True),
-)
+_VIEWS: tuple[View, ...] = ((0, False), (0, True), (20, False), (-20, True), (-40, False), (40, True))
 """The first is the plain view, on which a held-out cow is judged."""
-_MOST_EXAMPLES = 1600
-_RIDGE = 0.3
+_MOST_EXAMPLES = 1200
+_RIDGE = 0.1
 _REMEMBERED_PHOTOS = 256
 
 _PhotoKey = tuple[int, tuple[int, ...]]
@@ -97,7 +88,9 @@ def fit_look(
             progress(len(judgements) / len(marked))
 
     views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS)))
-    examples = np.concatenate([judgement.features[:views] for judgement in judgements])
+    features = _features(judgements, views)
+    gains = _gains(features)
+    examples = features * gains
     votes, held_out_votes = _regress(examples, np.array([standing for _, _, standing in marked]), views)
     untaught = np.array([judgement.standing[0] for judgement in judgements])
     held_out = tuple(
@@ -112,8 +105,22 @@ def fit_look(
         j.spot.size * diagonal / _diagonal(photo.image) for j, (photo, _, _) in zip(judgements, marked, strict=True)
     ]
     smallest, usual, largest = np.percentile(sizes, (5, 50, 95)).tolist()
-    look = Look(usual, diagonal, largest / smallest, examples, votes, np.empty((0, FEATURES), np.float32))
+    look = Look(usual, diagonal, largest / smallest, gains, examples, votes, np.empty((0, FEATURES), np.float32))
     return FittedLook(look if empty is None else replace(look, decoys=_decoys(empty, look)), held_out)
+
+
+def _features(judgements: Sequence[CowJudgement], views: int) -> Floats:
+    rows = [judgement.features[:views] for judgement in judgements if judgement.features is not None]
+    return np.array(rows, np.float32).reshape(-1, FEATURES)
+
+
+def _gains(features: Floats) -> Floats:
+    """Gives each block of features its share of a total variance of one."""
+    gains: list[float] = []
+    for width, weight in FEATURE_BLOCKS:
+        variance = float(features[:, len(gains) : len(gains) + width].var(0).sum())
+        gains += [(weight / max(variance, 1e-3)) ** 0.5] * width
+    return np.array(gains, np.float32)
 
 
 def _regress(examples: Floats, standing: Floats, views: int) -> tuple[Floats, Floats]:
@@ -133,7 +140,7 @@ def _judge_marked(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> list[Cow
     if fresh:
         size = _usual_size(photo, photos)
         spots = [_spot_at(photo.image, point, size) for point in fresh]
-        known.update(zip(fresh, judge_cows(photo.image, spots, _VIEWS), strict=True))
+        known.update(zip(fresh, judge_cows(photo.image, spots, _VIEWS, describe_above=-inf), strict=True))
     judgements = {point: judgement for point, judgement in known.items() if judgement is not None}
     _judged.update({(key, point): judgement for point, judgement in judgements.items()})
     return [judgements[point] for point, _ in photo.cows]
@@ -162,10 +169,9 @@ def _spot_at(image: Image, point: Point, size: float) -> Spot:
 
 def _decoys(empty: Image, look: Look) -> Floats:
     spots = [spot for spot in find_spots(empty, min(2.5, FINDER_SIZE / look.cow_px_in(empty))) if spot.kind == "cow"]
-    features = [judgement.features[0] for judgement in judge_cows(empty, spots)]
-    decoys = np.array(features, np.float32).reshape(-1, FEATURES)
+    decoys = _features(judge_cows(empty, spots, describe_above=-inf), 1)
     # A cow left on the "empty" table must not teach that cows are decoys.
-    return np.asarray(decoys[look.likeness(decoys) < 0.7])
+    return np.asarray(decoys[look.strangeness(decoys) > 0.9] * look.gains)
 
 
 def _cows_in(image: Image) -> tuple[Cow, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 import numpy as np
 
@@ -24,10 +25,8 @@ class CowJudgement:
     """Log odds that a cow is there."""
     standing: Floats
     """Untaught log odds of standing, for each view."""
-    up: Floats
-    """The direction from feet to back in the picture (right, down, away from the camera), for each view."""
-    features: Floats
-    """Unit vectors, for each view."""
+    features: Floats | None
+    """For each view, the judge's features and then the describer's; None unless they were asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +36,23 @@ class DieJudgement:
     """Of nothing, the faces 1 to 6, and a stone."""
 
 
-def judge_cows(image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN) -> list[CowJudgement]:
+def judge_cows(
+    image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN, describe_above: float = inf
+) -> list[CowJudgement]:
+    """Features cost a second network, so only spots with log odds of a cow above `describe_above` get them."""
     if not spots:
         return []
     crops = [COW_FRAMING.cut(image, spot.x, spot.y, spot.size, *view) for spot in spots for view in views]
-    cow, standing, axes, placement, features = (_by_spot(output, views) for output in networks.run("cow_judge", crops))
-    features = features / np.linalg.norm(features, axis=2, keepdims=True)
+    cow, standing, _, placement, judged = (_by_spot(output, views) for output in networks.run("cow_judge", crops))
+    features: dict[int, Floats] = {}
+    if wanted := [i for i in range(len(spots)) if cow[i].mean() > describe_above]:
+        described = networks.run(
+            "describer", [crops[i * len(views) + view] for i in wanted for view in range(len(views))]
+        )
+        joined = np.concatenate([judged[wanted], *(_by_spot(output, views) for output in described)], axis=2)
+        features = dict(zip(wanted, joined, strict=True))
     return [
-        CowJudgement(_placed(spot, placement[i], views), float(cow[i].mean()), standing[i], axes[i, :, :3], features[i])
+        CowJudgement(_placed(spot, placement[i], views), float(cow[i].mean()), standing[i], features.get(i))
         for i, spot in enumerate(spots)
     ]
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from vision.sighting import Image
 
 Floats = NDArray[np.floating[Any]]
-NAMES = ("finder", "cow_judge", "die_judge")
+NAMES = ("finder", "cow_judge", "die_judge", "describer")
 _BATCH = 16
 """Crops judged at once. onnxruntime keeps the memory that its largest batch needed."""
 

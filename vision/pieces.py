@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import exp, log
+from math import exp, inf, log
 
 import numpy as np
 
 from models.inputs import FINDER_SIZE, STONE
 from vision import thresholds
 from vision.finding import Spot, distinct, every_scale, find_spots
-from vision.judging import CowJudgement, DieJudgement, judge_cows, judge_dice
+from vision.judging import PLAIN, CowJudgement, DieJudgement, judge_cows, judge_dice
 from vision.look import Look, combined_log_odds
 from vision.sighting import Box, Cow, Die, Image, Sighting, Stone
 
 _SECOND_VIEWS = ((0.0, True), (9.0, False), (-9.0, True))
 _WORTH_A_SECOND_LOOK = -3.0
+_WORTH_DESCRIBING = -3.0
 _MOST_ENLARGEMENT = 2.5
 
 
@@ -84,27 +85,36 @@ def _finder_evidence(spot: Spot) -> float:
 
 def _cow_claims(image: Image, spots: Sequence[Spot], look: Look | None) -> list[_Claim]:
     claims, doubtful = [], []
-    for judgement in judge_cows(image, spots):
+    describe_above = _WORTH_DESCRIBING if look else inf
+    for judgement in judge_cows(image, spots, PLAIN, describe_above):
         evidence, poses = _cow_evidence(judgement, look), _poses(judgement, look)
         if evidence > 2 * thresholds.SURE_COW_EVIDENCE and abs(poses[0]) > thresholds.SECOND_LOOK:
             claims.append(_cow_claim(judgement, look))
         elif evidence > _WORTH_A_SECOND_LOOK:
             doubtful.append(judgement.spot)
-    claims += [_cow_claim(judgement, look) for judgement in judge_cows(image, distinct(doubtful), _SECOND_VIEWS)]
+    claims += [
+        _cow_claim(judgement, look)
+        for judgement in judge_cows(image, distinct(doubtful), _SECOND_VIEWS, describe_above)
+    ]
     claims = [claim for claim in claims if claim.evidence > thresholds.COW_EVIDENCE]
     return claims if look else _of_one_size(claims)
 
 
 def _cow_evidence(judgement: CowJudgement, look: Look | None) -> float:
     evidence = 0.6 * judgement.cow + _finder_evidence(judgement.spot)
-    if look:
-        evidence += 8 * (float(look.likeness(judgement.features).mean()) - thresholds.USUAL_LIKENESS)
-    return evidence
+    if look is None:
+        return evidence
+    if judgement.features is None:
+        return min(evidence, _WORTH_A_SECOND_LOOK)
+    strangeness = float(look.strangeness(judgement.features).mean())
+    return evidence + thresholds.STRANGENESS_WEIGHT * (thresholds.USUAL_STRANGENESS - strangeness)
 
 
 def _poses(judgement: CowJudgement, look: Look | None) -> list[float]:
     """Log odds of standing, for each view."""
-    odds = combined_log_odds(judgement.standing, look.vote(judgement.features)) if look else judgement.standing
+    odds = judgement.standing
+    if look and judgement.features is not None:
+        odds = combined_log_odds(odds, look.vote(judgement.features))
     return [float(value) for value in odds]
 
 
@@ -116,7 +126,7 @@ def _cow_claim(judgement: CowJudgement, look: Look | None) -> _Claim:
         and all(other * pose > 0 for other in poses)
         and evidence > thresholds.SURE_COW_EVIDENCE
     )
-    confidence = 1 / (1 + exp(-abs(pose))) / (1 + exp(-evidence))
+    confidence = 1 / (1 + exp(-abs(pose))) / (1 + exp(min(-evidence, 50)))
     return _Claim(spot, evidence, Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure))
 
 

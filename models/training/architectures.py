@@ -1,10 +1,10 @@
-"""The three networks. Each takes BGR bytes as batch × height × width × 3."""
+"""The networks. Each takes BGR bytes as batch × height × width × 3."""
 
 import timm
 import torch
 from torch import Tensor, nn
 
-from models.inputs import KINDS, STONE
+from models.inputs import COW_FRAMING, KINDS, STONE
 
 PRETRAINED = "resnet18.a1_in1k"
 
@@ -45,6 +45,18 @@ class Finder(nn.Module):
         return maps.float()
 
 
+def _levelled(crops: Tensor) -> Tensor:
+    """RGB of about zero mean and unit deviation, whatever the exposure."""
+    pixels = crops.flip(3).permute(0, 3, 1, 2).float()
+    centred = pixels - pixels.mean((1, 2, 3), keepdim=True)
+    return centred / ((centred * centred).mean((1, 2, 3), keepdim=True).sqrt() + 12)
+
+
+def _centre_distances(cells: int) -> Tensor:
+    steps = torch.linspace(-1, 1, cells) ** 2
+    return (steps[:, None] + steps[None]).flatten()
+
+
 class _Judge(nn.Module):
     """ResNet-18 to its third stage, pooled by learned attention so that neighbours in the crop are ignored."""
 
@@ -54,8 +66,7 @@ class _Judge(nn.Module):
         # The stem stays as ImageNet left it: it has seen real photographs, and freezing it saves a fifth of the time.
         self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1).requires_grad_(False)
         self.stages = nn.Sequential(resnet.layer1, resnet.layer2, resnet.layer3)
-        steps = torch.linspace(-1, 1, cells) ** 2
-        self.centre_bias = nn.Parameter(-1.5 * (steps[:, None] + steps[None]).flatten())
+        self.centre_bias = nn.Parameter(-1.5 * _centre_distances(cells))
         self.attention = nn.Linear(256, 1)
         nn.init.zeros_(self.attention.weight)
         self.norm = nn.BatchNorm1d(256)
@@ -65,10 +76,7 @@ class _Judge(nn.Module):
 
     def judge(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Returns the head's outputs, the piece's true placement (dx, dy in sizes; log size) and the features."""
-        pixels = crops.flip(3).permute(0, 3, 1, 2).float()
-        centred = pixels - pixels.mean((1, 2, 3), keepdim=True)
-        levelled = centred / ((centred * centred).mean((1, 2, 3), keepdim=True).sqrt() + 12)
-        cells = self.stages(self.stem(levelled)).flatten(2).transpose(1, 2).float()
+        cells = self.stages(self.stem(_levelled(crops))).flatten(2).transpose(1, 2).float()
         with torch.autocast("cpu", enabled=False):
             weights = torch.softmax(self.attention(cells)[..., 0] + self.centre_bias, 1)
             features = self.norm((cells * weights[..., None]).sum(1))
@@ -96,4 +104,26 @@ class DieJudge(_Judge):
         return self.judge(crops)[:2]
 
 
-NETWORKS: dict[str, type[nn.Module]] = {"finder": Finder, "cow_judge": CowJudge, "die_judge": DieJudge}
+class Describer(nn.Module):
+    """ResNet-18 as ImageNet left it. It keeps what the cow judge learns to ignore: this set's paint and texture."""
+
+    OUTPUTS = ("shapes", "textures")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.resnet = timm.create_model(PRETRAINED, pretrained=True, features_only=True, out_indices=(2, 3))
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        textures, shapes = self.resnet(_levelled(crops))
+        return tuple(
+            cells.flatten(2) @ torch.softmax(-2 * _centre_distances(side), 0)
+            for cells, side in ((shapes, COW_FRAMING.side // 16), (textures, COW_FRAMING.side // 8))
+        )
+
+
+NETWORKS: dict[str, type[nn.Module]] = {
+    "finder": Finder,
+    "cow_judge": CowJudge,
+    "die_judge": DieJudge,
+    "describer": Describer,
+}

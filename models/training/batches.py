@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from models.training.scenes.sensor import photograph, recolour
 Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
+_OTHER_COW_ROWS = 20
 EPISODES, EPISODE_COWS = 6, 10
 """A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
 
@@ -42,7 +44,7 @@ class Scenes:
         for path in sorted(folder.glob("*.json")):
             self._paths.setdefault(path.stem.split("-")[0], []).append(path)
 
-    def shot(self, kind: str, scale: float, window: int = 0, stretch: float = 0.1) -> Shot:
+    def shot(self, kind: str, scale: float, window: int = 0, stretch: float = 0.1, harshest: float = 0.9) -> Shot:
         """A random scene of that kind, resized by about `scale`; `stretch` is the chance of a changed aspect."""
         rng, path = self.rng, pick(self.rng, self._paths[kind])
         labels = json.loads(path.read_text())
@@ -60,7 +62,9 @@ class Scenes:
             label["x"] = (label["x"] + 0.5) * factors[0] - 0.5 - left
             label["y"] = (label["y"] + 0.5) * factors[1] - 0.5 - top
             label["size"] *= scale
-        return Shot(photograph(rng, recolour(rng, picture), rng.uniform(0.2, 0.9) * min(1, 0.3 + scale)), labels)
+        return Shot(
+            photograph(rng, recolour(rng, picture), rng.uniform(0.2, 1) * harshest * min(1, 0.3 + scale)), labels
+        )
 
 
 def _stacked(rows: list[dict[str, Any]]) -> Batch:
@@ -68,15 +72,16 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "cows", "cows", "dice", "clutter", "bare") * 4
+    kinds = ("cows", "cows", "cows", "dice", "clutter", "clutter", "bare", "near") * 3
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
 def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
     rng, cells = scenes.rng, _WINDOW // FINDER_STRIDE
     # Pieces far too large for this scale are to be passed over, or their legs and pips are taken for pieces.
-    too_near = chance(rng, 0.25 if kind == "bare" else 0.12)
-    shot = scenes.shot(kind, log_uniform(rng, 1.4, 2.6) if too_near else log_uniform(rng, 0.38, 0.85), _WINDOW)
+    too_near = chance(rng, {"near": 0.45, "bare": 0.25}.get(kind, 0.04))
+    scale = log_uniform(rng, 1.4, 2.6) if too_near else log_uniform(rng, 0.38, 0.85)
+    shot = scenes.shot(kind, scale / 2 if kind == "near" else scale, _WINDOW)
     height, width = shot.picture.shape[:2]
     picture = cv2.copyMakeBorder(shot.picture, 0, _WINDOW - height, 0, _WINDOW - width, cv2.BORDER_REPLICATE)
     mirror, quarters = chance(rng, 0.5), int(rng.integers(4)) if chance(rng, 0.4) else 0
@@ -111,7 +116,7 @@ def _view(rng: Rng, shot: Shot, steep: float, askew: float) -> tuple[float, bool
 def _crop(rng: Rng, framing: Framing, shot: Shot, label: Label, view: tuple[float, bool]) -> dict[str, Any]:
     """A crop cut as imprecisely as the finder would, and what would put it right."""
     degrees, mirror = view
-    size = label["size"] * np.exp(np.clip(rng.normal(0, 0.11), -0.3, 0.3))
+    size = label["size"] * np.exp(np.clip(rng.normal(0, 0.09), -0.3, 0.3))
     slip = np.clip(rng.normal(0, 0.05, 2), -0.14, 0.14)
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     to_crop = np.diag([-1 if mirror else 1, 1, 1]) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
@@ -131,7 +136,7 @@ def _decoy(rng: Rng, shot: Shot, *wanted: str) -> Label:
         size = width * log_uniform(rng, 0.05, 0.25)
         x, y = rng.uniform(0, width), rng.uniform(0, height)
         if mined and chance(rng, 0.5):
-            x, y, size = map(pick(rng, mined).get, ("x", "y", "size"))
+            x, y, size = itemgetter("x", "y", "size")(pick(rng, mined))
         elif others and chance(rng, 0.25 if len(real) > 8 else 0.7):
             other = pick(rng, others)
             x, y = rng.normal((other["x"], other["y"]), other["size"] * pick(rng, (0.02, 0.02, 0.2)))
@@ -159,23 +164,29 @@ def _judge_scale(rng: Rng) -> float:
 
 def cow_batch(scenes: Scenes) -> Batch:
     rng = scenes.rng
-    cows: list[dict[str, Any]] = []
-    decoys: list[dict[str, Any]] = []
-    nothing = {"cow": 0.0, "standing": 0.0}
-    while len(cows) < EPISODES * EPISODE_COWS:
-        shot = scenes.shot("cows", _judge_scale(rng), stretch=0.05)
+    episodes: list[dict[str, Any]] = []
+    others: list[dict[str, Any]] = []
+    while len(episodes) < EPISODES * EPISODE_COWS:
+        # Gently: a pose that cannot be seen teaches nothing.
+        shot = scenes.shot("cows", max(_judge_scale(rng), _judge_scale(rng)), stretch=0.03, harshest=0.6)
         if len(shot.of("cow")) >= EPISODE_COWS:
-            view = _view(rng, shot, steep=24, askew=0.15)
-            for label in _some(rng, shot.of("cow"), EPISODE_COWS):
-                cows.append(
-                    _crop(rng, COW_FRAMING, shot, label, view) | {"cow": 1.0, "standing": float(label["value"])}
-                )
-            decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(2)]
-    for kind in ("bare", pick(rng, ("clutter", "clutter", "clutter", "dice"))):
-        shot = scenes.shot(kind, _judge_scale(rng))
-        view = _view(rng, shot, steep=24, askew=0.15)
-        decoys += [_crop(rng, COW_FRAMING, shot, _decoy(rng, shot, "cow"), view) | nothing for _ in range(3)]
-    return _stacked(cows + decoys)
+            rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=pick(rng, (1, 1, 2)))
+            episodes += rows[:EPISODE_COWS]
+            others += rows[EPISODE_COWS:]
+    for kind in ("near", "near", pick(rng, ("bare", "bare", "dice")), "clutter"):
+        others += _cow_rows(rng, scenes.shot(kind, _judge_scale(rng), harshest=0.6), cows=2, decoys=2)
+    # A batch of one fixed size lets torch reuse its compiled kernels.
+    return _stacked(episodes + (others[::-1] * 2)[:_OTHER_COW_ROWS])
+
+
+def _cow_rows(rng: Rng, shot: Shot, cows: int, decoys: int) -> list[dict[str, Any]]:
+    view = _view(rng, shot, steep=24, askew=0.15)
+    labels = _some(rng, shot.of("cow"), cows) + [_decoy(rng, shot, "cow") for _ in range(decoys)]
+    return [
+        _crop(rng, COW_FRAMING, shot, label, view)
+        | {"cow": float("value" in label), "standing": label.get("value", 0.0)}
+        for label in labels
+    ]
 
 
 def _add_glints(rng: Rng, shot: Shot) -> None:
@@ -192,7 +203,7 @@ def _add_glints(rng: Rng, shot: Shot) -> None:
 def die_batch(scenes: Scenes) -> Batch:
     rng, rows = scenes.rng, list[dict[str, Any]]()
     while len(rows) < 96:
-        kind = pick(rng, ("dice",) * 5 + ("clutter", "bare") * 3 + ("cows",))
+        kind = pick(rng, ("dice",) * 5 + ("clutter", "bare") * 3 + ("cows", "near"))
         shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.75)), stretch=0.35)
         view = _view(rng, shot, steep=32, askew=0)
         if chance(rng, 0.3):

@@ -14,8 +14,9 @@ from models.training.architectures import NETWORKS
 
 def export(name: str, work: Path, folder: Path) -> None:
     network = NETWORKS[name]().eval()
-    network.load_state_dict(torch.load(work / f"{name}.pt")["weights"])
-    side = {"cow_judge": COW_FRAMING.side, "die_judge": DIE_FRAMING.side}.get(name, 64)
+    if name != "describer":
+        network.load_state_dict(torch.load(work / f"{name}.pt")["weights"])
+    side = DIE_FRAMING.side if name == "die_judge" else COW_FRAMING.side
     outputs = list(getattr(network, "OUTPUTS", ("maps",)))
     free = {0: "batch", 1: "height", 2: "width"} if name == "finder" else {0: "batch"}
     buffer = io.BytesIO()

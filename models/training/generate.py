@@ -92,7 +92,14 @@ def _bare_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, dice, camera, 0.1), pick(rng, (0, 0, 0, 4))
 
 
-SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene, "bare": _bare_scene}
+def _near_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Close-ups, lit hard: sharp legs, pips and shadows that must not pass for pieces."""
+    camera, breed = _camera(rng, rng.uniform(95, 125), 42), Breed(rng)
+    pieces = [breed.cow(rng, chance(rng, 0.45)) for _ in range(3)] + _dice(rng, int(chance(rng, 0.4)), 0.8)
+    return camera, throw(rng, pieces, camera, 0.05, margin=0.15), 0
+
+
+SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene, "bare": _bare_scene, "near": _near_scene}
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.carpet)
 
 
@@ -118,9 +125,11 @@ def label(piece: Piece, camera: Camera) -> dict[str, Any]:
 def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
-    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85}[kind])
+    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85, "near": 0}[kind])
     picture = pick(rng, _BUSY)(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
-    if chance(rng, 0.3):
+    if kind == "near" and chance(rng, 0.5):
+        picture = surfaces.plain(rng, _TEXTURE)
+    elif chance(rng, 0.3):
         prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
@@ -128,7 +137,16 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     for x, y, size in prints.scatter_prints(rng, table.picture, table.pixels_per_unit, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
         labels.append({"kind": "print", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
-    return render(table, pieces, camera, Lighting.random(rng)), labels
+    lighting = Lighting.hard(rng) if kind == "near" else Lighting.random(rng)
+    if kind == "near":
+        labels += [_shadow(piece, camera, lighting) for piece in pieces]
+    return render(table, pieces, camera, lighting), labels
+
+
+def _shadow(piece: Piece, camera: Camera, lighting: Lighting) -> dict[str, Any]:
+    toward = lighting.lamps[0, :3]
+    x, y = camera.project(piece.position * (1, 1, 0) - toward * (1, 1, 0) * 1.5 * piece.position[2] / toward[2])
+    return {"kind": "not cow", "x": round(x, 1), "y": round(y, 1), "size": round(0.8 * camera.pixels_per_unit, 1)}
 
 
 def _mat(rng: Rng) -> Array:

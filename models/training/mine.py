@@ -25,6 +25,9 @@ def mine(work: Path) -> None:
     finder, rng = Finder().eval(), np.random.default_rng(0)
     finder.load_state_dict(torch.load(work / "finder.pt")["weights"])
     for path in sorted((work / "scenes").glob("*.json")):
+        notes = path.with_suffix(".decoys")
+        if notes.exists() and notes.stat().st_mtime > (work / "finder.pt").stat().st_mtime:
+            continue
         picture, labels = np.asarray(cv2.imread(str(path.with_suffix(".jpg")))), json.loads(path.read_text())
         side = pick(rng, _SIDES)
         zoom = len(picture) / side
@@ -39,7 +42,7 @@ def mine(work: Path) -> None:
             if not any(label["kind"] == kind and is_match(label, x, y, size) for label in labels):
                 decoys.append({"kind": f"not {kind}", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
         path.with_suffix(".draft").write_text(json.dumps(decoys))
-        path.with_suffix(".draft").replace(path.with_suffix(".decoys"))
+        path.with_suffix(".draft").replace(notes)
 
 
 if __name__ == "__main__":

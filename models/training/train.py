@@ -83,7 +83,7 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=NETWORKS)
+    parser.add_argument("name", choices=_TASKS)
     parser.add_argument("work", type=Path, help="holds scenes/ and the checkpoints")
     parser.add_argument("steps", type=int)
     parser.add_argument("rate", type=float)

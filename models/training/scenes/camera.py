@@ -66,6 +66,14 @@ class Lighting:
         return Lighting(np.array([[*unit((0.4, 0.3, 0.85)), 0.6, 0.62, 0.65, 0.2]]), np.full(3, 0.45))
 
     @staticmethod
+    def hard(rng: Rng) -> "Lighting":
+        """One small, low lamp, which draws each piece's outline on the table beside it."""
+        ambient, azimuth = rng.uniform(0.15, 0.6), rng.uniform(0, 2 * np.pi)
+        toward = unit((np.cos(azimuth), np.sin(azimuth), rng.uniform(0.5, 1.3)))
+        lamp = [*toward, *((1 - ambient) / max(toward[2], 0.6) * _warmth(rng)), log_uniform(rng, 0.015, 0.1)]
+        return Lighting(np.array([lamp]), ambient * _warmth(rng))
+
+    @staticmethod
     def random(rng: Rng) -> "Lighting":
         ambient = rng.uniform(0.08, 0.7)
         shares = rng.dirichlet((3, 1.5)) if chance(rng, 0.35) else np.ones(1)

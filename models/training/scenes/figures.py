@@ -52,8 +52,8 @@ def figure(rng: Rng, style: str) -> Solid:
     rounding = rng.uniform(0.15, 0.7) if chance(rng, build.boxy) else pick(rng, (1.0, 1.0, 0.95, 0.8))
     clay.lump((0, 0, height), trunk, rounding=rounding)
     if rounding == 1 and chance(rng, 0.7):
-        for x in (-0.26, 0.26):
-            clay.lump((x, 0, height + rng.uniform(-0.02, 0.07)), trunk * (0.5, 1, 1) * rng.uniform(0.75, 1.0))
+        for haunch in (-0.26, 0.26):
+            clay.lump((haunch, 0, height + rng.uniform(-0.02, 0.07)), trunk * (0.5, 1, 1) * rng.uniform(0.75, 1.0))
     _add_legs(rng, clay, build, trunk, height, rounding)
     eyes, eye_radius = _add_head(rng, clay, build, trunk, height, rounding)
     _add_udder_and_tail(rng, clay, trunk, height)

@@ -41,7 +41,7 @@ def die(rng: Rng) -> Solid:
     ball = pick(rng, (1.0, rng.uniform(0.68, 0.8), rng.uniform(0.68, 0.75)))
     distance = np.maximum(distance, ellipsoid(axes, (ball, ball, ball)))
     radius = rng.uniform(0.068, 0.125)
-    spacing = rng.uniform(max(0.19, radius * 2.05), 0.29 if ball > 0.75 else 0.255)
+    spacing = rng.uniform(max(0.19, radius * 2.03), 0.29 if ball > 0.75 else 0.255)
     one, depth, narrow = pick(rng, (radius, radius, rng.uniform(0.12, 0.22))), rng.uniform(0, 0.5), rng.uniform(0.8, 1)
     paint = np.zeros((*distance.shape, 3), np.float32)
     swirl = np.abs(waves(rng, axes, rng.uniform(3, 9), 5))

@@ -18,7 +18,7 @@ def photograph(rng: Rng, picture: Array, harshness: float = 1.0) -> Array:
         picture = cv2.blur(picture, pick(rng, ((3, 1), (1, 3))))
     height, width = picture.shape[:2]
     top, left = (rng.integers(len(_GRAIN) - length + 1) for length in (height, width))
-    grain = _GRAIN[top : top + height, left : left + width]
+    grain: Array = _GRAIN[top : top + height, left : left + width]
     if chance(rng, 0.5):
         grain = cv2.cvtColor(grain[..., 0], cv2.COLOR_GRAY2BGR)
     picture = cv2.addWeighted(picture, 1, grain, log_uniform(rng, 1, 9) * harshness, 0, dtype=cv2.CV_8U)

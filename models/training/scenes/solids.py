@@ -27,7 +27,7 @@ class Solid:
 
     @cached_property
     def middle(self) -> Array:
-        return (np.array(self.distance.shape) - 1) / 2
+        return np.asarray((np.array(self.distance.shape) - 1) / 2)
 
     @cached_property
     def skin(self) -> Array:
