@@ -108,7 +108,10 @@ def _slopes(grey: Floats, blur: float) -> tuple[Floats, Floats]:
 def _is_too_far(cows: Sequence[Cow], cards: list[Floats]) -> bool:
     if cows:
         return median(cow.size for cow in cows) < SMALLEST_COW_PX
-    return bool(cards) and max(length(np.array(axes(quad))).min() for quad in cards) < SMALLEST_CARD_PX
+    sides = [np.sort(length(np.array(axes(quad)))) for quad in cards]
+    # A die is small too, but square.
+    widths = [short for short, long in sides if long > 1.22 * short]
+    return len(widths) > 1 and bool(max(widths) < SMALLEST_CARD_PX)
 
 
 def _field_zones(cards: list[Floats]) -> list[Floats]:

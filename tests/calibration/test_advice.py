@@ -42,6 +42,13 @@ def test_each_fault_is_named(camera, light, advice):
     assert advise(FlatTable(size=SIZE, **camera).lay_fields().photo(**light)) == (advice,)
 
 
+def test_dice_are_not_taken_for_distant_cards():
+    table, face = FlatTable(size=SIZE, tilt=0), np.full((352, 252, 3), 235, np.uint8)
+    for x, y in ((70, 90), (180, 260)):
+        cv2.circle(face, (x, y), 40, (20, 20, 20), -1)
+    assert advise(table.lay(face, (0, 0), 10, (24, 24)).lay(face, (90, 40), 50, (24, 24)).photo()) == ()
+
+
 def test_small_cows_mean_too_far():
     picture = FlatTable(size=SIZE).photo()
     assert advise(picture, [Cow(9, 9, SMALLEST_COW_PX - 3, True, 1, True)]) == (Advice.too_far,)

@@ -7,9 +7,10 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from models.training.film.art import CardArt, Style
+from models.training.film.cow import toy_cow
 from models.training.scenes import props
 from models.training.scenes.arrays import Array
-from models.training.scenes.pieces import Breed, Piece, die_showing, is_clear, lying_flat
+from models.training.scenes.pieces import Piece, die_showing, is_clear, lying_flat
 from models.training.scenes.solids import Solid
 
 Place: TypeAlias = Literal["roll", "ranch", "prairie", "outside"] | int
@@ -26,7 +27,6 @@ ZONES: dict[str, Area] = {
 _OUTSIDE: Area = (-0.9, -2.4, 0.9, 2.6)
 _SEAT_SIDES = ((1, -1), (-1, -1), (-1, 1), (1, 1))
 _CLEAR_OF_EDGES = 0.7
-_COW_SEED = 53
 _DIE_PAINT = np.array([(0.93, 0.94, 0.95), (0.08, 0.08, 0.08), (0.1, 0.1, 0.8)]).T
 _STONE_PAINT = (0.85, 0.6, 0.2)
 
@@ -81,7 +81,7 @@ class Tabletop:
 
     def add_cows(self, place: Place, standing: int = 0, fallen: int = 0) -> None:
         for stands in self._random.permutation([True] * standing + [False] * fallen):
-            self._cows.setdefault(place, []).append(self._drop(_breed().cow(self._random, bool(stands)), place))
+            self._cows.setdefault(place, []).append(self._drop(toy_cow(self._random, bool(stands)), place))
 
     def set_herd(self, place: Place, count: int) -> None:
         """Adds cows in any pose, or takes some away, leaving the rest untouched."""
@@ -95,7 +95,7 @@ class Tabletop:
         herd = self._cows[place]
         index = next(index for index, cow in enumerate(herd) if cow.value)
         x, y, _ = herd.pop(index).position
-        tries = [_breed().cow(self._random, False).moved_to(x, y) for _ in range(8)]
+        tries = [toy_cow(self._random, False).moved_to(x, y) for _ in range(8)]
         herd.insert(index, next((cow for cow in tries if is_clear(cow, herd)), tries[0]))
 
     def set_stones(self, place: Place, count: int) -> None:
@@ -186,11 +186,6 @@ def _area_of(place: Place) -> Area:
         x, y = _at_seat(place, 10.8)
         return x - 1.9, y - 2.2, x + 1.9, y + 2.2
     return _OUTSIDE if place == "outside" else ZONES[place]
-
-
-@cache
-def _breed() -> Breed:
-    return Breed(np.random.default_rng(_COW_SEED), "chubby")
 
 
 @cache
