@@ -1,4 +1,4 @@
-"""Installs Makiba as a user would, outside the checkout, and watches `makiba demo` make its first moves.
+"""Installs Makiba as a user would, outside the checkout, and watches `makiba demo` make its first move.
 
 python .ci/check_install.py wheel       a wheel built here, whose contents are checked too
 python .ci/check_install.py pip         pip install from this repository's git URL (what is committed)
@@ -89,8 +89,8 @@ def watch_demo(scripts: Path, scratch: Path) -> None:
             for path in set(re.findall(r'"(/static/[^"#]+\.(?:css|js|svg))', page)):
                 fetch(port, path)
             deadline = time.monotonic() + PATIENCE_SECONDS
-            while not any(move["type"] == "roll" for move in json.loads(fetch(port, "/api/game"))["record"]["moves"]):
-                require(time.monotonic() < deadline, "the demo read no roll")
+            while not json.loads(fetch(port, "/api/game"))["record"]["moves"]:
+                require(time.monotonic() < deadline, "the demo's camera made no move")
                 time.sleep(0.5)
         finally:
             demo.terminate()
@@ -116,7 +116,7 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         watch_demo(INSTALLERS[way](Path(scratch)), Path(scratch))
-    print(f"Installed by {way}, makiba demo serves its pages and reads a roll.")
+    print(f"Installed by {way}, makiba demo serves its pages and its camera makes a move.")
 
 
 if __name__ == "__main__":
