@@ -74,6 +74,11 @@ def _solid(mask: Mask) -> Mask:
     return cast(Mask, cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
 
 
+def _busyness(light: Image) -> NDArray[np.float32]:
+    ranges = cv2.morphologyEx(cv2.cvtColor(light, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return np.asarray(cv2.blur(ranges, (5, 5)), np.float32)
+
+
 class Zone:
     """A polygon and the window around it, with each pixel's depth inside it (negative outside)."""
 
@@ -91,6 +96,9 @@ class Zone:
     def count(self, mask: Mask) -> int:
         """How many pixels of `mask`, which covers the window, are in the zone or on its edge."""
         return cv2.countNonZero(cv2.bitwise_and(mask, self._watched))
+
+    def differs(self, before: Glance, now: Glance) -> bool:
+        return self.count(changed(before.detail[self.window], now.detail[self.window])) >= _STIR
 
     def spread(self, mask: Mask) -> int:
         """How far apart the pixels of `mask` in and around the zone lie, specks aside."""
@@ -167,8 +175,10 @@ class Obstruction:
         # A pixel's slack either way forgives a camera that has crept.
         nearby = np.ones((3, 3), np.uint8)
         beyond = np.maximum(relit - cv2.dilate(background, nearby), cv2.erode(background, nearby) - relit)
-        foreign = _grown(_visible((1.5 * beyond * weight).clip(0, 255).astype(np.uint8)), 2)
-        _, parts = cv2.connectedComponents(foreign)
+        foreign = _visible((1.5 * beyond * weight).clip(0, 255).astype(np.uint8))
+        # On a busy surface that slack hides a hand's outline, but the pattern goes missing under it.
+        foreign[(_busyness(background) > _VISIBLE / 2 + 3 * _busyness(now)) & (bare > 0)] = 255
+        _, parts = cv2.connectedComponents(_grown(foreign, 2))
         depth = self._zone.depth
         outside = depth < -2 * COW
         for edge in (np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]):
@@ -262,6 +272,6 @@ def _around(box: Box, margin: int) -> tuple[slice, slice]:
 
 def sharpness(image: Image) -> float:
     """Fine detail relative to coarse, which falls while a lens hunts for focus but not when the light changes."""
-    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    fine, coarse = (cv2.norm(grey[::4, step:], grey[::4, :-step], cv2.NORM_L2) for step in (1, 6))
+    grey = cv2.pyrDown(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32))  # Noise is not detail.
+    fine, coarse = (cv2.norm(grey, cv2.blur(grey, (side, side)), cv2.NORM_L2) for side in (3, 11))
     return float(fine / (coarse + 1))

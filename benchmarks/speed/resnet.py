@@ -1,5 +1,7 @@
 """Stock ResNet-18 as an ONNX graph, with batch norms folded in as an export has them. Weights do not affect speed."""
 
+from typing import Any
+
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
@@ -9,7 +11,7 @@ def resnet18(width: int, height: int) -> bytes:
     nodes: list[NodeProto] = []
     weights: list[TensorProto] = []
 
-    def node(kind: str, *inputs: str, **attributes: object) -> str:
+    def node(kind: str, *inputs: str, **attributes: Any) -> str:
         nodes.append(helper.make_node(kind, inputs, [f"node{len(nodes)}"], **attributes))
         return str(nodes[-1].output[0])
 

@@ -16,7 +16,7 @@ _ON_THE_LINE = 0.3
 _SECOND_LOOK = 0.4
 _FURNITURE = 5.0
 """Seconds after which something that lies quite still in an area without cows is taken to belong there."""
-_BLURRED = 0.6
+_BLURRED = 0.7
 _BLINK = 0.7
 _GAP = 3.0
 """Seconds between frames in which a hand could come and go, and in which a whole roll could."""
@@ -26,11 +26,13 @@ class AreaEye:
     def __init__(self, view: View, profile: Profile) -> None:
         assert view.zones.roll is not None
         self._view, self.profile, self._area = view, profile, view.zones.roll
-        zone = Zone(view.in_glance(self._area), view.glance_size)
-        self._gate, self._obstruction = Gate(zone), Obstruction(zone)
+        self._zone = Zone(view.in_glance(self._area), view.glance_size)
+        self._gate, self._obstruction = Gate(self._zone), Obstruction(self._zone)
+        self._when_empty: Glance | None = None
         if (empty := profile.view) is not None:
             self._obstruction.remember(Glance.of(miniature(empty, view.glance_size)))
         self._trust_next = True
+        """The table may have been changed while nobody watched, so whatever lies there belongs to it."""
         self._last: AreaLook | None = None
         self._again_at = math.inf
         self._frame_time: float | None = None
@@ -72,13 +74,16 @@ class AreaEye:
         first_look = self._gate.moving
         view = self._view
         left, top, right, bottom = region = bounding_box(self._area, view.size, view.cow)
-        sighting = read_around(self.profile, picture, region, cards)
+        empty_again = self._when_empty is not None and not self._zone.differs(self._when_empty, glance)
+        sighting = Sighting() if empty_again else read_around(self.profile, picture, region, cards)
         cows = tuple(cow for cow in sighting.cows if self._in_area(cow))
         pieces = discs(replace(sighting, cards=cards), view.glance_scale)
-        furniture = not first_look and not cows and self._last is not None and not self._last.clear
-        clear = self._trust_next or furniture or not self._obstruction.blocks(glance, pieces)
-        if clear:
+        furniture = not first_look and self._last is not None and not self._last.clear
+        trusted = empty_again or ((self._trust_next or furniture) and not cows)
+        clear = trusted or not self._obstruction.blocks(glance, pieces)
+        if clear and not empty_again:
             self._obstruction.remember(glance, pieces)
+            self._when_empty = self._when_empty if cows else glance
         if cows and clear and self._out_of_focus(picture[top:bottom, left:right]):
             cows = tuple(replace(cow, sure=False) for cow in cows)
         photo = photograph(picture, self._area, view.cow) if cows else None

@@ -30,12 +30,14 @@ class Door(Protocol):
 class Follower:
     """Follows one game. Not thread-safe."""
 
-    def __init__(self, door: Door, game: Snapshot, taught_sets: Iterable[int], from_the_start: bool = False) -> None:
+    def __init__(self, door: Door, game: Snapshot, taught_sets: Iterable[int], recorded: bool = False) -> None:
+        """A `recorded` game is seen from its very start, and has no page on which to show the die."""
+        self._recorded = recorded
         self._door = door
         self.game = game
         taught = set(taught_sets)
         sets = tuple(seat.card_set if seat.card_set in taught else None for seat in game.seats)
-        self.referee = Referee.for_seats(sets, from_the_start)
+        self.referee = Referee.for_seats(sets, from_the_start=recorded)
         self.ruling = Ruling()
         self.now = 0.0
         """The time of the latest frame."""
@@ -54,7 +56,9 @@ class Follower:
         die_is_off = any(notice.kind == "die" for notice in self.ruling.notices)
         cards = awaiting is not None and self.referee.reads_cards
         # A reveal that the camera sees brings its own survey; otherwise these are all there is to check against.
-        survey_every = 1.0 if die_is_off or (reveal and not cards) else 4.0 if reveal else math.inf
+        survey_every = (
+            1.0 if die_is_off or (reveal and not cards) else 4.0 if reveal and not self._recorded else math.inf
+        )
         cows = awaiting.cows if awaiting else 0
         return Needs(cows, cards, not cows or self.ruling.question is not None, survey_every)
 

@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 _TICK = 0.25
 _PREVIEW_INTERVAL = 0.1
 _AFTER_A_FAULT = 1.0
+_FAULT_LINGERS = 3.0
 _REALIGNED_NOTICE = 8.0
 
 
@@ -149,6 +150,8 @@ class Camera:
             with self._lock:
                 if self._follower:
                     self._follower.catch_up()
+        if time.monotonic() > self._retry_at + _FAULT_LINGERS:
+            self._fault = None
 
     def _follow(self, frame: Frame | None, eye: Eye, follower: Follower) -> None:
         with self._lock:
@@ -170,7 +173,7 @@ class Camera:
             return
         if self._feed:
             self._feed.close()
-        self._feed = source and Feed(source, self._wake.set, self._patience)
+        self._feed = Feed(source, self._wake.set, self._patience) if source else None
         # What was seen belongs to another camera, and to its clock.
         self._eye = self._eye_profile = self._cued = self._fault = None
         with self._lock:
@@ -202,7 +205,7 @@ class Camera:
             return
         with self._lock:
             sets = self._eye_profile.card_sets if self._eye_profile else ()
-            self._follower = following and Follower(self._table, following, sets)
+            self._follower = Follower(self._table, following, sets) if following else None
         if self._eye:
             self._eye.refresh(cards_too=True)
 

@@ -1,7 +1,7 @@
 """Watches the rest of the table, re-reading only the parts that have changed and come to rest."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import TypeVar
 
 from calibration.profile import Profile
@@ -16,6 +16,7 @@ from vision.stillness import COW, Changes, Glance, Mask, Obstruction, Zone
 _Thing = TypeVar("_Thing", Card, Cow, Die, Stone)
 
 _MOST_REGIONS = 4
+_SAME_SPOT = 6
 _OFF_THE_FIELD = 0.3
 """In cow lengths."""
 
@@ -105,12 +106,16 @@ class Surveyor:
         return None if hidden else len(herd)
 
 
-def _replaced(old: tuple[_Thing, ...], region: Box, new: Iterable[_Thing]) -> tuple[_Thing, ...]:
+def _replaced(old: tuple[_Thing, ...], region: Box, new: Sequence[_Thing]) -> tuple[_Thing, ...]:
     """`old` with what lay in `region` swapped for `new`. One on the region's very edge is not counted twice."""
     left, top, right, bottom = region
-    fresh = tuple(new)
-    outside = (thing for thing in old if not (left <= thing.x < right and top <= thing.y < bottom))
-    return (*(one for one in outside if all(math.hypot(one.x - n.x, one.y - n.y) > 6 for n in fresh)), *fresh)
+    kept = [
+        one
+        for one in old
+        if not (left <= one.x < right and top <= one.y < bottom)
+        and all(math.hypot(one.x - other.x, one.y - other.y) > _SAME_SPOT for other in new)
+    ]
+    return (*kept, *new)
 
 
 def _around(boxes: list[Box]) -> Box:

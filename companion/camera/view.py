@@ -106,6 +106,7 @@ class View:
         return True
 
     def _warped(self, image: Image, size: Size, interpolation: int) -> Image:
+        assert self._to_frame is not None
         matrix = _scaling((image.shape[1], image.shape[0])) @ self._to_frame @ np.linalg.inv(_scaling(size))
         flags = interpolation | cv2.WARP_INVERSE_MAP
         return cast(Image, cv2.warpPerspective(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))

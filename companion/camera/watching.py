@@ -54,7 +54,7 @@ def watch(
     recording: Stream, profile: Profile, notebook: Notebook, on_notice: Callable[[float, Notice], None]
 ) -> Ending:
     eye = Eye(profile)
-    follower = Follower(notebook, notebook.snapshot(), profile.card_sets, from_the_start=True)
+    follower = Follower(notebook, notebook.snapshot(), profile.card_sets, recorded=True)
     told: set[str] = set()
     time, asked_at, last_seen = 0.0, math.inf, -math.inf
     while time - asked_at < _PATIENCE:

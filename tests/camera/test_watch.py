@@ -1,0 +1,69 @@
+"""`makiba watch`, and the demo's recording."""
+
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from companion import demo
+from companion.cli import cli
+from tests.support.filmed_game import DEMO_MOVES, FilmedGame
+from tests.support.ushikoro import spelled_out
+
+RESIN = Path(__file__).parents[3] / "shared" / "tables" / "resin"
+
+
+def watch(video, profile, *options, players="Aki,Ben,Chie"):
+    return CliRunner().invoke(cli, ["watch", str(video), "--profile", str(profile), "--players", players, *options])
+
+
+def test_the_demo_is_followed_to_the_end_without_a_tap():
+    result = watch(demo.RECORDING, demo.PROFILE, "--json")
+    record = json.loads(result.stdout)
+    assert record["moves"] == [spelled_out(move) for move in DEMO_MOVES], result.stderr
+    assert (record["players"], "stopped" in record) == (["Aki", "Ben", "Chie"], False)
+
+
+@pytest.mark.skipif(not RESIN.exists(), reason="needs ../shared")
+def test_a_recording_from_another_generator_is_never_followed_wrongly(tmp_path):
+    record = json.loads((RESIN / "game.json").read_text(encoding="utf-8"))["record"]
+    assert CliRunner().invoke(cli, ["teach", str(RESIN / "teach"), "--out", str(tmp_path / "p")]).exit_code == 0
+    followed = json.loads(watch(RESIN / "game.mp4", tmp_path / "p", "--json", players="A,B,C,D").stdout)
+    assert followed["moves"]
+    assert followed["moves"] == record["moves"][: len(followed["moves"])]
+    assert "stopped" in followed or followed["moves"] == record["moves"]
+
+
+def test_it_stops_where_a_tap_is_needed_and_says_why(film_profile_file, tmp_path):
+    game = FilmedGame(2).play([1, 1], [2, 4])
+    game.throw(1, 1)
+    game.film.hold(1)
+    video = game.film.write_video(tmp_path / "うしコロ.mp4")
+    result = watch(video, film_profile_file, "--sets", "1,0", "--first", "1", players="あき、べん")
+    assert (result.exit_code, result.stdout.splitlines()[:2]) == (
+        0,
+        ["Turn 1: あき 1, べん 1", "Turn 2: あき 4, べん 2"],
+    )
+    assert result.stderr.endswith("in turn 2: it sees 2 of the 6 cows in べん's roll\n")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"video": "missing.mp4"}, "missing.mp4: no such"),
+        ({"video": __file__}, "test_watch.py: not a video"),
+        ({"profile": __file__}, "test_watch.py"),
+        ({"players": "Aki"}, "2 to 4 players"),
+        ({"players": "Aki,,Ben"}, "name"),
+        ({"players": "A,B,C,D"}, "D's cards were not taught"),
+        ({"options": ("--sets", "0,0,1")}, "a different set"),
+        ({"options": ("--sets", "0,x")}, "a different set"),
+        ({"options": ("--first", "3")}, "first player"),
+    ],
+)
+def test_bad_input_gets_one_line(change, cause):
+    given = {"video": demo.RECORDING, "profile": demo.PROFILE, "players": "A,B,C", "options": (), **change}
+    result = watch(given["video"], given["profile"], *given["options"], players=given["players"])
+    assert (result.exit_code, result.stdout, len(result.stderr.splitlines())) == (1, "", 1)
+    assert cause in result.stderr
