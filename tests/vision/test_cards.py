@@ -79,6 +79,15 @@ def test_a_hidden_colour_mark_leaves_only_the_set_in_doubt():
     assert card.confidence < 0.9
 
 
+@pytest.mark.parametrize("overlap", [27, 29, 31, 33])
+def test_another_sets_back_over_the_colour_mark_is_not_taken_for_it(overlap):
+    table = FlatTable("dark", "felt", 42)
+    table.lay(table.art.face(3, 4), (0, 0)).lay(table.art.back(0), (0, 44 + 31.5 - overlap), 90)
+    cards = taught_deck(*TABLES["dark and borderless, steeply"]).find(table.photo(gain=(0.7, 0.6, 0.5)))
+    assert [card.number for card in cards] == [4]
+    assert sure_cards(cards) in ([], [(3, 4)])
+
+
 @pytest.mark.parametrize("number", [1, 2, 3, 4])
 def test_a_hidden_numeral_is_not_guessed(number):
     table = FlatTable("numerals", "black", 30)

@@ -121,6 +121,8 @@ class Judge:
         # A finger can be as near to a set's colour as glare leaves it, but it also hides what lies around.
         explained = misses.min(axis=0) < 1.5 * tolerance
         clear = cv2.blur(explained.astype(np.float32), (7, 7)) > 0.7
+        # So can another set's back, lying just where the mark is; that breaks the pattern nearby.
+        clear &= cv2.blur(trust, (9, 9)) > 0.72
         faintest = float(np.clip(seen.mean() / 18, 4.5, 8))
         leads = []
         for rival in set(range(len(expected))) - {best}:
