@@ -46,7 +46,7 @@ class RecordError(GameError):
 
 @dataclass(frozen=True)
 class Record:
-    """`extras` are the other top-level fields, such as the animals. They never affect a score."""
+    """`extras` are the other top-level fields, such as the date. They never affect a score."""
 
     game: str
     players: tuple[str, ...]
