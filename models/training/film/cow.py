@@ -40,8 +40,8 @@ def _solid() -> Solid:
     for side in (-1, 1):
         clay.lump((0.48, 0.23 * side, 0.78), (0.045, 0.09, 0.04), _BLACK)
         clay.limb((0.52, 0.09 * side, 0.86), (0.53, 0.13 * side, 0.95), 0.035, 0.022, _HORN)
-        for x in (-0.3, 0.28):
-            clay.limb((x, 0.14 * side, 0.4), (x, 0.15 * side, 0.02), 0.095, 0.075, _HIDE)
+        for hip in (-0.3, 0.28):
+            clay.limb((hip, 0.14 * side, 0.4), (hip, 0.15 * side, 0.02), 0.095, 0.075, _HIDE)
     (x, y, z), distance, materials, voxel = clay.bake(_RESOLUTION, floor=0.0)
     paint = _PAINTS[materials]
     for (at_x, at_y, at_z), radius in _PATCHES:
