@@ -46,7 +46,7 @@ def main() -> None:
         for key in arguments.only:
             for figure in measures[key]():
                 verdict = "met" if figure.value <= figure.target else "MISSED"
-                amounts = f"{figure.value:.3g}{figure.unit}, target {figure.target:g}{figure.unit}"
+                amounts = f"{figure.value:.4g}{figure.unit}, target {figure.target:g}{figure.unit}"
                 print(f"{figure.measure}: {amounts}: {verdict}\n    {figure.detail}", flush=True)
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -62,14 +62,16 @@ def standing_by(profile: Profile, scratch: Path, seconds: float) -> Iterator[Fig
     game = FilmedGame(len(_SEATS), size=SIZE, fps=30, noise=2.5).play([1, 3, 4])
     game.film.hold(_SETTLING_SECONDS + seconds + 1)
     video = game.film.write_video(scratch / "still.mp4")
-    with closing(Recording(video)) as recording, suppress(EOFError):
-        while recording.grab() < game.film.now - seconds:
+    with closing(Recording(video)) as recording:
+        while recording.grab() < game.film.now - seconds - 1:
             pass
-        began = time.process_time()
-        while True:
+        began, started = time.process_time(), time.monotonic()
+        for frame in range(round(seconds * game.film.fps)):
+            # At the camera's pace too: a tight loop keeps the processor's caches warm and its clock high.
+            time.sleep(max(0.0, started + frame / game.film.fps - time.monotonic()))
             recording.grab()
             recording.retrieve()
-    decoding = time.process_time() - began
+        decoding = time.process_time() - began
 
     running = Services(scratch / "still")
     running.camera.set_profile(profile)

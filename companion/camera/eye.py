@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import cv2
+
 from calibration.profile import Profile
 from companion.camera.area_eye import AreaEye
 from companion.camera.table_eye import CardEye, Surveyor
@@ -33,6 +35,8 @@ class Needs:
 
 class Eye:
     def __init__(self, profile: Profile) -> None:
+        # OpenCV's worker threads spin after each call, which on pictures this small costs more than the work.
+        cv2.setNumThreads(1)
         self.view = View(profile)
         self._area = AreaEye(self.view, profile) if profile.zones.roll else None
         self._cards = CardEye(self.view, profile.deck) if profile.deck else None
