@@ -63,9 +63,10 @@ class _Judge(nn.Module):
     def __init__(self, cells: int, outputs: int) -> None:
         super().__init__()
         resnet = timm.create_model(PRETRAINED, pretrained=True)
-        # The stem stays as ImageNet left it: it has seen real photographs, and freezing it saves a fifth of the time.
-        self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1).requires_grad_(False)
-        self.stages = nn.Sequential(resnet.layer1, resnet.layer2, resnet.layer3)
+        # The stem keeps ImageNet's weights: they have seen real photographs, and freezing saves a third of the time.
+        self.stem = nn.Sequential(resnet.conv1, resnet.bn1, resnet.maxpool, resnet.act1, resnet.layer1)
+        self.stem.requires_grad_(False)
+        self.stages = nn.Sequential(resnet.layer2, resnet.layer3)
         self.centre_bias = nn.Parameter(-1.5 * _centre_distances(cells))
         self.attention = nn.Linear(256, 1)
         nn.init.zeros_(self.attention.weight)
@@ -116,7 +117,7 @@ class Describer(nn.Module):
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
         textures, shapes = self.resnet(_levelled(crops))
         return tuple(
-            cells.flatten(2) @ torch.softmax(-2 * _centre_distances(side), 0)
+            cells.flatten(2) @ torch.softmax(-5 * _centre_distances(side), 0)
             for cells, side in ((shapes, COW_FRAMING.side // 16), (textures, COW_FRAMING.side // 8))
         )
 

@@ -100,7 +100,7 @@ def _near_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
 
 
 SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene, "bare": _bare_scene, "near": _near_scene}
-_BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.carpet)
+_BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
 
 def label(piece: Piece, camera: Camera) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
-from torch import nn
 
-from models.training import batches, losses
+from models.training import batches, losses, winograd
 from models.training.architectures import NETWORKS
+from models.training.optimiser import Optimiser
 
 _TASKS = {
     "finder": (batches.finder_batch, losses.finder_loss),
@@ -21,40 +21,15 @@ _TASKS = {
 _REPORT_EVERY = 100
 
 
-class _Optimiser:
-    """Muon for the convolutions, which learn in far fewer steps with it, and AdamW for the rest."""
-
-    def __init__(self, network: nn.Module) -> None:
-        trained = [weight for weight in network.parameters() if weight.requires_grad]
-        kernels = [weight for weight in trained if weight.ndim == 4 and min(weight.shape[:2]) > 8]
-        # Muon takes matrices, so it gets flat views of the kernels' own memory.
-        self._views = {kernel: kernel.detach().permute(0, 2, 3, 1).view(len(kernel), -1) for kernel in kernels}
-        self._network = network
-        # The pretrained kernels are far larger than fresh ones, and a step should change either by the same share.
-        self._kernel_scale = float(np.mean([view.std() for view in self._views.values()])) / 0.04
-        self._parts = (
-            torch.optim.Muon(
-                list(self._views.values()), weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-            ),
-            torch.optim.AdamW([weight for weight in trained if weight not in self._views], weight_decay=0.01),
-        )
-
-    def step(self, rate: float) -> None:
-        nn.utils.clip_grad_norm_(self._network.parameters(), 5.0)
-        for kernel, view in self._views.items():
-            assert kernel.grad is not None
-            view.grad = kernel.grad.permute(0, 2, 3, 1).reshape(view.shape)
-        for part, share in zip(self._parts, (self._kernel_scale, 1.0), strict=True):
-            part.param_groups[0]["lr"] = rate * share
-            part.step()
-        self._network.zero_grad()
-
-
 def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     network = NETWORKS[name]().to(memory_format=torch.channels_last)
+    has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    if not has_bfloat16:
+        winograd.speed_up(network)
     checkpoint, first_step = work / f"{name}.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -64,11 +39,11 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
         first_step = saved["step"] if saved["seed"] == seed else 0
     scenes = batches.Scenes(work / "scenes", np.random.default_rng([seed, first_step]))
     make_batch, loss_terms = _TASKS[name]
-    optimiser, totals, started = _Optimiser(network), Counter[str](), time.monotonic()
+    optimiser, totals, started = Optimiser(network), Counter[str](), time.monotonic()
     for step in range(first_step + 1, steps + 1):
         batch = {key: torch.from_numpy(value) for key, value in make_batch(scenes).items()}
         batch = {key: value.float() if value.is_floating_point() else value for key, value in batch.items()}
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16):
             terms = loss_terms(network, batch)
         torch.stack(list(terms.values())).sum().backward()
         optimiser.step(rate * min(step / 40, 1, 1.5 * (steps - step) / steps + 0.01))

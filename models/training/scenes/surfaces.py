@@ -97,6 +97,12 @@ def carpet(rng: Rng, size: int) -> Array:
     return _shaded(pick(rng, (brown, dark, any_colour))(rng) * 0.85, shade)
 
 
+def glitter(rng: Rng, size: int) -> Array:
+    """A grained surface that throws specks of light, much like pips."""
+    grain = np.maximum(noise(rng, size, log_uniform(rng, 2, 9)) - np.float32(rng.uniform(0, 1.2)), 0)
+    return _mixed(pick(rng, (dark, dark, any_colour))(rng), pale(rng), grain * np.float32(rng.uniform(0.15, 0.7)))
+
+
 def tatami(rng: Rng, size: int) -> Array:
     """Kept out of training, for the test tables."""
     rows, columns = (axis.astype(np.float32) for axis in np.ogrid[:size, :size])
