@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import dist, exp, hypot, inf
 
+import cv2
 import numpy as np
 
 from models.inputs import FINDER_SIZE
@@ -18,8 +19,10 @@ from vision.sighting import Cow, Image, Point
 
 _VIEWS: tuple[View, ...] = ((0, False), (0, True), (20, False), (-20, True), (-40, False), (40, True))
 """The first is the plain view, on which a held-out cow is judged."""
+_GLARING_VIEWS: tuple[View, ...] = ((8, True), (-8, False))
+"""Seen overexposed and a little out of focus, as under a lamp switched on later."""
 _MOST_EXAMPLES = 1200
-_RIDGE = 0.1
+_RIDGE = 0.05
 _REMEMBERED_PHOTOS = 256
 
 _PhotoKey = tuple[int, tuple[int, ...]]
@@ -87,7 +90,7 @@ def fit_look(
         if progress:
             progress(len(judgements) / len(marked))
 
-    views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS)))
+    views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS + _GLARING_VIEWS)))
     features = _features(judgements, views)
     gains = _gains(features)
     examples = features * gains
@@ -140,10 +143,20 @@ def _judge_marked(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> list[Cow
     if fresh:
         size = _usual_size(photo, photos)
         spots = [_spot_at(photo.image, point, size) for point in fresh]
-        known.update(zip(fresh, judge_cows(photo.image, spots, _VIEWS, describe_above=-inf), strict=True))
+        known.update(zip(fresh, _from_every_view(photo.image, spots), strict=True))
     judgements = {point: judgement for point, judgement in known.items() if judgement is not None}
     _judged.update({(key, point): judgement for point, judgement in judgements.items()})
     return [judgements[point] for point, _ in photo.cows]
+
+
+def _from_every_view(image: Image, spots: Sequence[Spot]) -> list[CowJudgement]:
+    glaring = cv2.convertScaleAbs(cv2.GaussianBlur(image, (0, 0), spots[0].size / 55), alpha=1.35)
+    plain = judge_cows(image, spots, _VIEWS, describe_above=-inf)
+    relit = judge_cows(np.asarray(glaring, np.uint8), spots, _GLARING_VIEWS, describe_above=-inf)
+    return [
+        replace(first, features=np.vstack([_features([judgement], len(_VIEWS)) for judgement in (first, second)]))
+        for first, second in zip(plain, relit, strict=True)
+    ]
 
 
 def _usual_size(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> float:

@@ -155,7 +155,7 @@ def _die_and_stone_claims(image: Image, spots: Sequence[Spot]) -> list[_Claim]:
 
 def _die_claim(judgement: DieJudgement) -> _Claim:
     spot, faces = judgement.spot, judgement.chances[1:STONE]
-    evidence = _log_odds(float(faces.sum())) + _finder_evidence(spot)
+    evidence = _log_odds(float(faces.sum())) + 0.7 * _finder_evidence(spot)
     confidence = float(faces.max())
     sure = confidence > thresholds.SURE_FACE and evidence > thresholds.SURE_DIE_EVIDENCE
     return _Claim(spot, evidence, Die(spot.x, spot.y, spot.size, int(faces.argmax()) + 1, confidence, sure))

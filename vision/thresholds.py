@@ -15,7 +15,7 @@ USUAL_STRANGENESS, STRANGENESS_WEIGHT = 1.3, 4.0
 COW_SIZES = (0.55, 1.75)
 """How much smaller and larger than usual a cow can look, near the camera or far from it."""
 
-DIE_EVIDENCE = 0.0
-SURE_DIE_EVIDENCE = 2.0
+DIE_EVIDENCE = 1.5
+SURE_DIE_EVIDENCE = 3.0
 SURE_FACE = 0.93
 STONE_EVIDENCE = 0.0
