@@ -10,18 +10,15 @@ from typing import Any
 import cv2
 import numpy as np
 
-from models.training.scenes import props, surfaces
+from models.training.scenes import props
 from models.training.scenes.arrays import Array, Rng, chance, pick, vivid
 from models.training.scenes.camera import Camera, Lighting
-from models.training.scenes.figures import UNSEEN_BUILDS
-from models.training.scenes.pieces import STYLES, Breed, Piece, die_showing, lying_flat
+from models.training.scenes.pieces import Breed, Piece, die_showing, lying_flat
 from models.training.scenes.render import TableTop, render
 from models.training.scenes.sensor import photograph
 from models.training.scenes.throws import pile_on, throw
+from models.training.scenes.unseen import SETS
 
-STREAMS = {"calibration": 2, "test": 3}
-"""The first word of each set's seeds; training's is 1."""
-_STYLES = (*STYLES, "meeple", *UNSEEN_BUILDS)
 _TEACHING_COWS = 12
 
 
@@ -34,10 +31,11 @@ class Table:
     lighting: Lighting
 
     @staticmethod
-    def numbered(stream: str, number: int, cow_px: float | None = None, tilt: float | None = None) -> "Table":
-        rng = np.random.default_rng([STREAMS[stream], number])
-        breed = Breed(rng, _STYLES[number % len(_STYLES)])
-        surface = pick(rng, (surfaces.surface,) * 4 + (surfaces.tatami, surfaces.cork))(rng, 768)
+    def numbered(name: str, number: int, cow_px: float | None = None, tilt: float | None = None) -> "Table":
+        stream, families, surfaces = SETS[name]
+        rng = np.random.default_rng([stream, number])
+        breed = Breed(rng, list(families)[number % len(families)], families)
+        surface = pick(rng, surfaces)(rng, 768)
         usual_px, usual_tilt = rng.uniform(40, 72), rng.uniform(0, 40)
         cow_px, tilt = cow_px or usual_px, usual_tilt if tilt is None else tilt
         camera = Camera(round(cow_px * 6) * 2, round(cow_px * 4) * 2, cow_px, rng.uniform(14, 30), tilt)
@@ -88,7 +86,7 @@ def _save(path: Path, picture: Array) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("stream", choices=STREAMS)
+    parser.add_argument("set", choices=SETS)
     parser.add_argument("--tables", type=int, default=60)
     parser.add_argument("--rolls", type=int, default=50)
     parser.add_argument("--cow-px", type=float, help="one cow length for every table, instead of 40 to 72 pixels")
@@ -96,5 +94,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     for index in range(arguments.tables):
-        table = Table.numbered(arguments.stream, index, arguments.cow_px, arguments.tilt)
+        table = Table.numbered(arguments.set, index, arguments.cow_px, arguments.tilt)
         table.write(arguments.folder / f"{index:02}-{table.breed.style}", arguments.rolls)

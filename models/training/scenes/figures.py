@@ -14,7 +14,7 @@ Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class _Build:
+class Build:
     """Ranges of proportions, against a trunk half a unit long."""
 
     girth: Range
@@ -28,23 +28,15 @@ class _Build:
 
 
 BUILDS = {
-    "lifelike": _Build(
-        (0.2, 0.3), (0.18, 0.46), (0.045, 0.085), (0.11, 0.17), (-25, 45), (0.12, 0.32), (0.04, 0.12), 0
-    ),
-    "heavy": _Build((0.24, 0.33), (0.13, 0.28), (0.06, 0.11), (0.13, 0.21), (-22, 20), (0.08, 0.26), (0.05, 0.14), 0),
-    "chubby": _Build((0.28, 0.42), (0.1, 0.34), (0.09, 0.16), (0.22, 0.37), (20, 68), (0.15, 0.48), (0.05, 0.2), 0.1),
-    "piglet": _Build((0.25, 0.38), (0.1, 0.27), (0.06, 0.11), (0.19, 0.29), (-10, 25), (0.0, 0.15), (0.06, 0.16), 0),
-    "blocky": _Build((0.2, 0.36), (0.1, 0.36), (0.06, 0.13), (0.14, 0.28), (0, 55), (0.08, 0.3), (0.01, 0.04), 0.9),
+    "lifelike": Build((0.2, 0.3), (0.18, 0.46), (0.045, 0.085), (0.11, 0.17), (-25, 45), (0.12, 0.32), (0.04, 0.12), 0),
+    "heavy": Build((0.24, 0.33), (0.13, 0.28), (0.06, 0.11), (0.13, 0.21), (-22, 20), (0.08, 0.26), (0.05, 0.14), 0),
+    "chubby": Build((0.28, 0.42), (0.1, 0.34), (0.09, 0.16), (0.22, 0.37), (20, 68), (0.15, 0.48), (0.05, 0.2), 0.1),
+    "piglet": Build((0.25, 0.38), (0.1, 0.27), (0.06, 0.11), (0.19, 0.29), (-10, 25), (0.0, 0.15), (0.06, 0.16), 0),
+    "blocky": Build((0.2, 0.36), (0.1, 0.36), (0.06, 0.13), (0.14, 0.28), (0, 55), (0.08, 0.3), (0.01, 0.04), 0.9),
 }
-UNSEEN_BUILDS = {
-    "round": _Build((0.42, 0.5), (0.08, 0.16), (0.09, 0.13), (0.2, 0.3), (0, 35), (0.12, 0.25), (0.08, 0.2), 0),
-    "leggy": _Build((0.17, 0.21), (0.44, 0.55), (0.045, 0.06), (0.12, 0.16), (40, 65), (0.3, 0.42), (0.04, 0.1), 0),
-}
-"""Kept out of training, for the test tables."""
 
 
-def figure(rng: Rng, style: str) -> Solid:
-    build = (BUILDS | UNSEEN_BUILDS)[style]
+def figure(rng: Rng, build: Build) -> Solid:
     clay = Clay(rng.uniform(*build.blend))
     girth = rng.uniform(*build.girth)
     trunk = np.array([0.5, girth * rng.uniform(0.75, 1.08), girth])
@@ -75,7 +67,7 @@ def figure(rng: Rng, style: str) -> Solid:
     return Solid(distance, to_bytes(paint), 1 / _RESOLUTION, rng.uniform(0.02, 0.4), log_uniform(rng, 8, 90))
 
 
-def _add_legs(rng: Rng, clay: Clay, build: _Build, trunk: Array, height: float, rounding: float) -> None:
+def _add_legs(rng: Rng, clay: Clay, build: Build, trunk: Array, height: float, rounding: float) -> None:
     radius = rng.uniform(*build.leg_radius)
     track = max(trunk[1] * rng.uniform(0.45, 0.75), radius * rng.uniform(0.8, 1.2))
     splay, stride = rng.uniform(0, 0.08), pick(rng, (0, 0, 0.04, 0.09))
@@ -93,7 +85,7 @@ def _add_legs(rng: Rng, clay: Clay, build: _Build, trunk: Array, height: float, 
             clay.limb(knee, foot, radius, radius * hoof)
 
 
-def _add_head(rng: Rng, clay: Clay, build: _Build, trunk: Array, height: float, rounding: float) -> tuple[Array, float]:
+def _add_head(rng: Rng, clay: Clay, build: Build, trunk: Array, height: float, rounding: float) -> tuple[Array, float]:
     """Returns where the eyes go, and their radius."""
     size, angle = rng.uniform(*build.head), np.radians(rng.uniform(*build.neck_angle))
     shoulder = np.array([0.36, 0, height + 0.2 * trunk[2]])

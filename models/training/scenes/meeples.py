@@ -1,5 +1,7 @@
 """Flat cows: a side outline, cut from a plank."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -13,9 +15,18 @@ _PEN = 150
 """Pixels to a body length while the outline is drawn."""
 
 
-def meeple(rng: Rng) -> Solid:
-    parts = _draw_outline(rng)
-    distance, voxel = extrude(parts > 0, rng.uniform(0.2, 0.46), rng.uniform(0.3, 2.5))
+@dataclass(frozen=True)
+class Cut:
+    """Ranges of the plank's thickness in lengths and of its bevel in voxels, and the outline's stretch upwards."""
+
+    thickness: tuple[float, float] = (0.2, 0.46)
+    bevel: tuple[float, float] = (0.3, 2.5)
+    tallness: float = 1.0
+
+
+def meeple(rng: Rng, cut: Cut) -> Solid:
+    parts = cv2.resize(_draw_outline(rng), None, fx=1, fy=cut.tallness, interpolation=cv2.INTER_NEAREST)
+    distance, voxel = extrude(parts > 0, rng.uniform(*cut.thickness), rng.uniform(*cut.bevel))
     half = (np.array(distance.shape) - 6.5) * voxel / 2
     axes = grid(-half, half, voxel)
     tones = coats.palette(rng)

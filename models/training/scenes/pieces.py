@@ -1,17 +1,18 @@
 """Solids put on the table: how they come to rest, alone and against each other. The table is z = 0."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from models.training.scenes.arrays import Array, Rng, Vector, chance, pick, turn, unit
-from models.training.scenes.figures import BUILDS, figure
-from models.training.scenes.meeples import meeple
+from models.training.scenes.figures import BUILDS, Build, figure
+from models.training.scenes.meeples import Cut, meeple
 from models.training.scenes.props import FACE_NORMALS
 from models.training.scenes.solids import Solid
 
-STYLES = (*BUILDS, "meeple")
+Family = Build | Cut
+FAMILIES: dict[str, Family] = {**BUILDS, "meeple": Cut()}
 _DOWN = np.array([0.0, 0.0, -1.0])
 _LEAST_FALL = np.cos(np.radians(30))
 
@@ -61,9 +62,10 @@ def die_showing(rng: Rng, solid: Solid, value: int, size: float, tint: Array) ->
 class Breed:
     """One make of cow, one unit long, with the poses it settles in."""
 
-    def __init__(self, rng: Rng, style: str = "") -> None:
-        self.style = style or pick(rng, (*STYLES, "meeple", "chubby"))
-        self.solid = meeple(rng) if self.style == "meeple" else figure(rng, self.style)
+    def __init__(self, rng: Rng, style: str = "", families: Mapping[str, Family] = FAMILIES) -> None:
+        self.style = style or pick(rng, (*families, "meeple", "chubby"))
+        family = families[self.style]
+        self.solid = meeple(rng, family) if isinstance(family, Cut) else figure(rng, family)
         settled = _settle(rng, self.solid, unit(rng.normal(size=(72, 3)) * (0.7, 1, 1)))
         self._falls = settled[settled @ _DOWN < _LEAST_FALL]
         self._on_back = _settle(rng, self.solid, -_DOWN[None], first_step=0.06)[0]

@@ -18,24 +18,24 @@ def _clouds(rng: Rng, size: int, finest: float, roughness: float) -> Array:
     return np.asarray(sum(noise(rng, size, s) * np.float32(w) for s, w in zip(scales, weights, strict=True)))
 
 
-def _shaded(tone: Array, shade: Array) -> Array:
+def shaded(tone: Array, shade: Array) -> Array:
     return np.asarray(cv2.merge([cv2.convertScaleAbs(np.maximum(shade, 0), alpha=255 * float(t)) for t in tone]))
 
 
-def _mixed(first: Array, second: Array, share: Array) -> Array:
+def mixed(first: Array, second: Array, share: Array) -> Array:
     share = np.clip(share, 0, 1)
-    return np.asarray(cv2.add(_shaded(first, 1 - share), _shaded(second, share)))
+    return np.asarray(cv2.add(shaded(first, 1 - share), shaded(second, share)))
 
 
 def plain(rng: Rng, size: int) -> Array:
     tone = colour(rng, (0, 1), (0, 0.12), (0.55, 0.95)) if chance(rng, 0.6) else any_colour(rng)
-    return _shaded(tone, 1 + _clouds(rng, size, rng.uniform(1, 4), 0.3) * np.float32(rng.uniform(0.003, 0.04)))
+    return shaded(tone, 1 + _clouds(rng, size, rng.uniform(1, 4), 0.3) * np.float32(rng.uniform(0.003, 0.04)))
 
 
 def felt(rng: Rng, size: int) -> Array:
     tone = pick(rng, (colour(rng, (0.25, 0.68), (0.4, 0.9), (0.25, 0.65)), any_colour(rng), dark(rng), brown(rng)))
     fibres = noise(rng, size, log_uniform(rng, 1, 5)) * np.float32(log_uniform(rng, 0.03, 0.3))
-    return _shaded(tone, 1 + fibres + noise(rng, size, 90) * np.float32(rng.uniform(0, 0.07)))
+    return shaded(tone, 1 + fibres + noise(rng, size, 90) * np.float32(rng.uniform(0, 0.07)))
 
 
 def wood(rng: Rng, size: int) -> Array:
@@ -52,7 +52,7 @@ def wood(rng: Rng, size: int) -> Array:
         for seam in range(int(rng.integers(100)), size, int(rng.integers(90, 300))):
             shade[seam:] *= rng.uniform(0.93, 1.07)
             shade[seam : seam + int(rng.integers(1, 5))] *= rng.uniform(0.3, 0.8)
-    return _shaded(brown(rng) if chance(rng, 0.85) else any_colour(rng), shade)
+    return shaded(brown(rng) if chance(rng, 0.85) else any_colour(rng), shade)
 
 
 def weave(rng: Rng, size: int) -> Array:
@@ -62,13 +62,13 @@ def weave(rng: Rng, size: int) -> Array:
     tufts = noise(rng, size, float(pitch) * 2) * np.float32(rng.uniform(0.05, 0.4))
     tone = any_colour(rng)
     other = tone * rng.uniform(0.2, 0.8) if chance(rng, 0.7) else any_colour(rng)
-    return _mixed(tone, other, (0.5 + threads * rng.uniform(0.1, 0.6) + tufts).astype(np.float32))
+    return mixed(tone, other, (0.5 + threads * rng.uniform(0.1, 0.6) + tufts).astype(np.float32))
 
 
 def marble(rng: Rng, size: int) -> Array:
     clouds = _clouds(rng, size, rng.uniform(1.5, 6), rng.uniform(-0.3, 1))
     veins = np.exp(-np.abs(clouds) * rng.uniform(2, 9)) if chance(rng, 0.5) else 0.3 + clouds * rng.uniform(0.1, 0.5)
-    return _mixed(pick(rng, (pale, any_colour))(rng), any_colour(rng), veins.astype(np.float32) * 0.8)
+    return mixed(pick(rng, (pale, any_colour))(rng), any_colour(rng), veins.astype(np.float32) * 0.8)
 
 
 def printed_cloth(rng: Rng, size: int) -> Array:
@@ -79,7 +79,7 @@ def printed_cloth(rng: Rng, size: int) -> Array:
     gingham = (np.clip(across * pitch, 0, 1) + np.clip(down * pitch, 0, 1)) / 2
     dots = np.clip((across + down - rng.uniform(0.8, 1.6)) * pitch, 0, 1)
     share = pick(rng, (stripes, gingham, dots)) * rng.uniform(0.3, 1) + noise(rng, size, 1.5) * 0.05
-    return _mixed(any_colour(rng), any_colour(rng), share.astype(np.float32))
+    return mixed(any_colour(rng), any_colour(rng), share.astype(np.float32))
 
 
 def carpet(rng: Rng, size: int) -> Array:
@@ -94,27 +94,13 @@ def carpet(rng: Rng, size: int) -> Array:
     slope = cv2.Sobel(height.astype(np.float32), cv2.CV_32F, 1, 0)
     relief = slope / slope.std() * rng.uniform(0, 1) + (height - height.mean()) / height.std() * rng.uniform(-0.5, 1)
     shade = np.exp(relief * log_uniform(rng, 0.08, 0.5)).astype(np.float32)
-    return _shaded(pick(rng, (brown, dark, any_colour))(rng) * 0.85, shade)
+    return shaded(pick(rng, (brown, dark, any_colour))(rng) * 0.85, shade)
 
 
 def glitter(rng: Rng, size: int) -> Array:
     """A grained surface that throws specks of light, much like pips."""
     grain = np.maximum(noise(rng, size, log_uniform(rng, 2, 9)) - np.float32(rng.uniform(0, 1.2)), 0)
-    return _mixed(pick(rng, (dark, dark, any_colour))(rng), pale(rng), grain * np.float32(rng.uniform(0.15, 0.7)))
-
-
-def tatami(rng: Rng, size: int) -> Array:
-    """Kept out of training, for the test tables."""
-    rows, columns = (axis.astype(np.float32) for axis in np.ogrid[:size, :size])
-    ridges = np.abs(np.sin(columns / np.float32(rng.uniform(7, 14)))) ** 0.3
-    rushes = np.sin(rows * np.float32(1.4)) * 0.07 + noise(rng, size, 60, 3) * 0.06
-    return _shaded(colour(rng, (0.11, 0.2), (0.3, 0.55), (0.6, 0.85)), (0.6 + 0.4 * ridges + rushes).astype(np.float32))
-
-
-def cork(rng: Rng, size: int) -> Array:
-    """Kept out of training, for the test tables."""
-    grains = np.round(noise(rng, size, rng.uniform(4, 9)) * 1.5) * 0.07 - (noise(rng, size, 4) > 1.7) * 0.35
-    return _shaded(colour(rng, (0.06, 0.1), (0.4, 0.6), (0.6, 0.85)), (1 + grains).astype(np.float32))
+    return mixed(pick(rng, (dark, dark, any_colour))(rng), pale(rng), grain * np.float32(rng.uniform(0.15, 0.7)))
 
 
 def surface(rng: Rng, size: int) -> Array:
