@@ -34,9 +34,14 @@ _judged: dict[tuple[_PhotoKey, Point], CowJudgement] = {}
 @dataclass(frozen=True, eq=False)
 class MarkedPhoto:
     name: str
-    image: Image
+    decode: Callable[[], Image]
+    """Called only while it is looked at, since a lesson's photos together would take hundreds of megabytes."""
     cows: tuple[tuple[Point, bool], ...]
     """Centres, and whether each stands. The photo may show other cows too."""
+
+    @property
+    def image(self) -> Image:
+        return self.decode()
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
-from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Mark, Photo, PosePhoto
+from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
 from calibration.look import FittedLook, HeldOut, MarkedPhoto, find_cows, fit_look
 from calibration.profile import Profile, clean_name
 from calibration.verdict import Finding, Score, Verdict
@@ -20,19 +20,6 @@ Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1."""
 
 _FOUND, _FITTED, _CARDS_LEARNT = 0.35, 0.7, 0.95
-
-
-class _PackedPhoto(MarkedPhoto):
-    """Decoded only while it is looked at, since a lesson's photos together would take hundreds of megabytes."""
-
-    def __init__(self, photo: Photo, marks: tuple[Mark, ...], decode: Callable[[Photo], Image]) -> None:
-        object.__setattr__(self, "name", photo.name)
-        object.__setattr__(self, "cows", marks)
-        self._photo, self._decode = photo, decode
-
-    @property
-    def image(self) -> Image:  # type: ignore[override]
-        return self._decode(self._photo)
 
 
 def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profile:
@@ -78,7 +65,7 @@ def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedLook:
     shown = [(pose.photo, pose.marks) for pose in lesson.poses]
     corrected = [(correction.photo, correction.marks) for correction in lesson.corrections]
     decode = lru_cache(maxsize=2)(Photo.image)
-    photos = [_PackedPhoto(photo, marks, decode) for photo, marks in shown + corrected if marks]
+    photos = [MarkedPhoto(photo.name, partial(decode, photo), marks) for photo, marks in shown + corrected if marks]
     return fit_look(photos, _empty(lesson), progress)
 
 
