@@ -16,7 +16,7 @@ from models.training.scenes.sensor import photograph, recolour
 Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
-_OTHER_COW_ROWS = 20
+_OTHER_COW_ROWS = 26
 EPISODES, EPISODE_COWS = 6, 10
 """A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
 
@@ -72,7 +72,7 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "cows", "cows", "dice", "clutter", "clutter", "bare", "near") * 3
+    kinds = ("cows", "cows", "lamplit", "dice", "clutter", "clutter", "bare", "near") * 3
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
@@ -113,16 +113,19 @@ def _view(rng: Rng, shot: Shot, steep: float, askew: float) -> tuple[float, bool
     return rng.uniform(0, 360) if tilt < steep or chance(rng, askew) else rng.normal(0, 7), chance(rng, 0.5)
 
 
-def _crop(rng: Rng, framing: Framing, shot: Shot, label: Label, view: tuple[float, bool]) -> dict[str, Any]:
-    """A crop cut as imprecisely as the finder would, and what would put it right."""
+def _crop(
+    rng: Rng, framing: Framing, shot: Shot, label: Label, view: tuple[float, bool], aim: Label | None = None
+) -> dict[str, Any]:
+    """A crop cut as imprecisely as the finder would, and what would centre it on `aim`, or else on the label."""
+    aim = aim or label
     degrees, mirror = view
     size = label["size"] * np.exp(np.clip(rng.normal(0, 0.09), -0.3, 0.3))
-    slip = np.clip(rng.normal(0, 0.05, 2), -0.14, 0.14)
+    x, y = (label["x"], label["y"]) + np.clip(rng.normal(0, 0.05, 2), -0.14, 0.14) * size
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     to_crop = np.diag([-1 if mirror else 1, 1, 1]) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
     return {
-        "crops": framing.cut(shot.picture, label["x"] - slip[0] * size, label["y"] - slip[1] * size, size, *view),
-        "placement": to_crop @ (*slip, np.log(label["size"] / size)),
+        "crops": framing.cut(shot.picture, x, y, size, *view),
+        "placement": to_crop @ ((aim["x"] - x) / size, (aim["y"] - y) / size, np.log(aim["size"] / size)),
         "axes": np.concatenate([to_crop @ label.get(axis, (0, 0, 0)) for axis in ("up", "forward")]),
     }
 
@@ -168,9 +171,10 @@ def cow_batch(scenes: Scenes) -> Batch:
     others: list[dict[str, Any]] = []
     while len(episodes) < EPISODES * EPISODE_COWS:
         # Gently: a pose that cannot be seen teaches nothing.
-        shot = scenes.shot("cows", max(_judge_scale(rng), _judge_scale(rng)), stretch=0.03, harshest=0.6)
+        kind = pick(rng, ("cows", "cows", "lamplit"))
+        shot = scenes.shot(kind, max(_judge_scale(rng), _judge_scale(rng)), stretch=0.03, harshest=0.6)
         if len(shot.of("cow")) >= EPISODE_COWS:
-            rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=pick(rng, (1, 1, 2)))
+            rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=2)
             episodes += rows[:EPISODE_COWS]
             others += rows[EPISODE_COWS:]
     for kind in ("near", "near", pick(rng, ("bare", "bare", "dice")), "clutter"):
@@ -182,11 +186,27 @@ def cow_batch(scenes: Scenes) -> Batch:
 def _cow_rows(rng: Rng, shot: Shot, cows: int, decoys: int) -> list[dict[str, Any]]:
     view = _view(rng, shot, steep=24, askew=0.15)
     labels = _some(rng, shot.of("cow"), cows) + [_decoy(rng, shot, "cow") for _ in range(decoys)]
-    return [
-        _crop(rng, COW_FRAMING, shot, label, view)
-        | {"cow": float("value" in label), "standing": label.get("value", 0.0)}
-        for label in labels
-    ]
+    rows = []
+    for label in labels:
+        # A crop on a cow's head or shadow learns to point at the cow, so that a second look lands on it.
+        owner = _owner(label, shot.of("cow"))
+        row = _crop(rng, COW_FRAMING, shot, label, view, owner)
+        rows.append(row | {"cow": float("value" in label), "standing": label.get("value", 0.0), "owned": bool(owner)})
+    return rows
+
+
+def _owner(label: Label, cows: list[Label]) -> Label | None:
+    """The cow that the place plainly belongs to."""
+
+    def gap(cow: Label) -> float:
+        return float(np.hypot(cow["x"] - label["x"], cow["y"] - label["y"]))
+
+    if "value" in label:
+        return label
+    near = sorted(cows, key=gap)[:2]
+    if not near or gap(near[0]) > 0.7 * label["size"] or not 0.5 < label["size"] / near[0]["size"] < 2:
+        return None
+    return near[0] if len(near) == 1 or gap(near[1]) > 1.3 * gap(near[0]) else None
 
 
 def _add_glints(rng: Rng, shot: Shot) -> None:

@@ -14,7 +14,8 @@ import numpy as np
 from models.training.scenes import prints, props, surfaces
 from models.training.scenes.arrays import Array, Rng, any_colour, chance, log_uniform, pick, unit, vivid
 from models.training.scenes.camera import Camera, Lighting
-from models.training.scenes.pieces import Breed, Piece, die_showing, lying_flat
+from models.training.scenes.figures import LONG_NECKED
+from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, lying_flat
 from models.training.scenes.render import TableTop, render
 from models.training.scenes.solids import Solid
 from models.training.scenes.throws import pile_on, throw
@@ -99,7 +100,23 @@ def _near_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, pieces, camera, 0.05, margin=0.15), 0
 
 
-SCENES = {"cows": _cow_scene, "dice": _dice_scene, "clutter": _clutter_scene, "bare": _bare_scene, "near": _near_scene}
+def _lamplit_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Room for whole shadows under a hard lamp, and more of the makes whose heads mislead."""
+    families = FAMILIES | LONG_NECKED
+    breed = Breed(rng, pick(rng, (*families, *LONG_NECKED, "piglet")), families)
+    camera = _camera(rng, rng.uniform(46, 60), 42)
+    cows = [breed.cow(rng, chance(rng, 0.4)) if chance(rng, 0.92) else breed.leaning_cow(rng) for _ in range(12)]
+    return camera, throw(rng, cows, camera, rng.uniform(0, 0.25), margin=0.06), 0
+
+
+SCENES = {
+    "cows": _cow_scene,
+    "dice": _dice_scene,
+    "clutter": _clutter_scene,
+    "bare": _bare_scene,
+    "near": _near_scene,
+    "lamplit": _lamplit_scene,
+}
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
 
@@ -125,9 +142,10 @@ def label(piece: Piece, camera: Camera) -> dict[str, Any]:
 def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
-    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85, "near": 0}[kind])
+    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85}.get(kind, 0))
     picture = pick(rng, _BUSY)(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
-    if kind == "near" and chance(rng, 0.5):
+    hard_lit = kind == "near" or (kind == "lamplit" and chance(rng, 0.75))
+    if hard_lit and chance(rng, 0.5):
         picture = surfaces.plain(rng, _TEXTURE)
     elif chance(rng, 0.3):
         prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
@@ -137,8 +155,8 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     for x, y, size in prints.scatter_prints(rng, table.picture, table.pixels_per_unit, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
         labels.append({"kind": "print", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
-    lighting = Lighting.hard(rng) if kind == "near" else Lighting.random(rng)
-    if kind == "near":
+    lighting = Lighting.hard(rng) if hard_lit else Lighting.random(rng)
+    if hard_lit:
         labels += [_shadow(piece, camera, lighting) for piece in pieces]
     return render(table, pieces, camera, lighting), labels
 
