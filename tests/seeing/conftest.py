@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from calibration.look import MarkedPhoto, find_cows, fit_look
+from models.training.scenes import surfaces
+from models.training.scenes.camera import Camera, Lighting
+from models.training.scenes.pieces import Breed
+from models.training.scenes.render import TableTop
+from models.training.tables import Table
+
+
+@pytest.fixture(scope="package")
+def table():
+    """Seeds under 1000 are no training scene's."""
+    rng = np.random.default_rng(11)
+    breed = Breed(rng, "lifelike")
+    top = TableTop(surfaces.wood(np.random.default_rng(2), 768), 56)
+    return Table(rng, breed, top, Camera(720, 480, 56, 20, tilt=15), Lighting.soft())
+
+
+@pytest.fixture(scope="package")
+def teaching(table):
+    return dict(table.teaching_photos())
+
+
+@pytest.fixture(scope="package")
+def marked(teaching):
+    names = [name for name in teaching if name != "empty"]
+    found = find_cows([teaching[name] for name in names], teaching["empty"])
+    return [
+        MarkedPhoto(name, teaching[name].copy, tuple((point, name.startswith("standing")) for point in points))
+        for name, points in zip(names, found, strict=True)
+    ]
+
+
+@pytest.fixture(scope="package")
+def fitted(marked, teaching):
+    return fit_look(marked, teaching["empty"])
