@@ -72,14 +72,14 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "cows", "lamplit", "dice", "clutter", "clutter", "bare", "near") * 3
+    kinds = ("cows", "cows", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 3
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
 def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
     rng, cells = scenes.rng, _WINDOW // FINDER_STRIDE
     # Pieces far too large for this scale are to be passed over, or their legs and pips are taken for pieces.
-    too_near = chance(rng, {"near": 0.45, "bare": 0.25}.get(kind, 0.04))
+    too_near = chance(rng, {"near": 0.45, "bare": 0.25, "ornate": 0.15}.get(kind, 0.04))
     scale = log_uniform(rng, 1.4, 2.6) if too_near else log_uniform(rng, 0.38, 0.85)
     shot = scenes.shot(kind, scale / 2 if kind == "near" else scale, _WINDOW)
     height, width = shot.picture.shape[:2]
@@ -214,19 +214,21 @@ def _add_glints(rng: Rng, shot: Shot) -> None:
     glare = np.zeros_like(shot.picture)
     for die in shot.of("die"):
         for _ in range(rng.integers(3)):
-            start = rng.normal((die["x"], die["y"]), die["size"] * 0.3)
-            streak = start + np.cumsum(rng.normal(rng.normal(0, 0.07, 2), 0.03, (4, 2)), 0) * die["size"]
-            cv2.polylines(glare, [streak.astype(np.int32)], False, [rng.uniform(60, 220)] * 3, 1, cv2.LINE_AA)
+            start = rng.normal((die["x"], die["y"]), die["size"] * 0.28)
+            heading = rng.uniform(0, 2 * np.pi) + np.cumsum(rng.normal(rng.normal(0, 0.45), 0.3, rng.integers(2, 8)))
+            streak = start + np.cumsum(np.column_stack([np.cos(heading), np.sin(heading)]), 0) * die["size"] * 0.1
+            tone, width = [rng.uniform(60, 255)] * 3, max(1, round(die["size"] * rng.uniform(0.02, 0.07)))
+            cv2.polylines(glare, [streak.astype(np.int32)], False, tone, width, cv2.LINE_AA)
     shot.picture = cv2.add(shot.picture, cv2.GaussianBlur(glare, (0, 0), rng.uniform(0.5, 1.2)))
 
 
 def die_batch(scenes: Scenes) -> Batch:
     rng, rows = scenes.rng, list[dict[str, Any]]()
     while len(rows) < 96:
-        kind = pick(rng, ("dice",) * 5 + ("clutter", "bare") * 3 + ("cows", "near"))
+        kind = pick(rng, ("dice",) * 6 + ("clutter", "bare", "ornate") * 2 + ("cows", "near"))
         shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.75)), stretch=0.35)
         view = _view(rng, shot, steep=32, askew=0)
-        if chance(rng, 0.3):
+        if chance(rng, 0.4):
             _add_glints(rng, shot)
         chosen = [(label, label["value"]) for label in _some(rng, shot.of("die"), 8)]
         chosen += [(label, STONE) for label in _some(rng, shot.of("stone"), 1)]

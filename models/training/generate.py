@@ -109,6 +109,12 @@ def _lamplit_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, cows, camera, rng.uniform(0, 0.25), margin=0.06), 0
 
 
+def _ornate_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Fine print, and playing cards no larger than a die."""
+    camera, dice = _camera(rng, rng.uniform(36, 60), 45), _dice(rng, pick(rng, (0, 1, 3)), rng.uniform(0.6, 0.9))
+    return camera, throw(rng, dice, camera, 0.1), int(rng.integers(6, 22))
+
+
 SCENES = {
     "cows": _cow_scene,
     "dice": _dice_scene,
@@ -116,6 +122,7 @@ SCENES = {
     "bare": _bare_scene,
     "near": _near_scene,
     "lamplit": _lamplit_scene,
+    "ornate": _ornate_scene,
 }
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
@@ -142,23 +149,34 @@ def label(piece: Piece, camera: Camera) -> dict[str, Any]:
 def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
-    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85}.get(kind, 0))
-    picture = pick(rng, _BUSY)(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
     hard_lit = kind == "near" or (kind == "lamplit" and chance(rng, 0.75))
-    if hard_lit and chance(rng, 0.5):
-        picture = surfaces.plain(rng, _TEXTURE)
-    elif chance(rng, 0.3):
-        prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
+    picture = surfaces.plain(rng, _TEXTURE) if hard_lit and chance(rng, 0.5) else _table_top(rng, kind, pieces)
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
     labels = [label(piece, camera) for piece in pieces]
-    for x, y, size in prints.scatter_prints(rng, table.picture, table.pixels_per_unit, print_count):
+    print_scale = table.pixels_per_unit * (0.55 if kind == "ornate" else 1)
+    for x, y, size in prints.scatter_prints(rng, table.picture, print_scale, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
         labels.append({"kind": "print", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
     lighting = Lighting.hard(rng) if hard_lit else Lighting.random(rng)
     if hard_lit:
         labels += [_shadow(piece, camera, lighting) for piece in pieces]
     return render(table, pieces, camera, lighting), labels
+
+
+def _table_top(rng: Rng, kind: str, pieces: list[Piece]) -> Array:
+    if kind == "ornate" and chance(rng, 0.6):
+        return pick(rng, (prints.ornament, prints.ornament, prints.game_board))(rng, _TEXTURE)
+    dice = [piece for piece in pieces if piece.kind == "die"]
+    if kind == "dice" and dice and chance(rng, 0.2):
+        # A die of the table's own colour is little more than its pips.
+        shade = 1 + surfaces.noise(rng, _TEXTURE, rng.uniform(15, 90)) * np.float32(rng.uniform(0, 0.25))
+        return surfaces.shaded(dice[0].tint[:, 0] * rng.uniform(0.8, 1.3), shade)
+    busy = chance(rng, {"cows": 0.08, "dice": 0.2, "clutter": 0.55, "bare": 0.85}.get(kind, 0))
+    picture = pick(rng, _BUSY)(rng, _TEXTURE) if busy else surfaces.surface(rng, _TEXTURE)
+    if chance(rng, 0.3):
+        prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
+    return picture
 
 
 def _shadow(piece: Piece, camera: Camera, lighting: Lighting) -> dict[str, Any]:

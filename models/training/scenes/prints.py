@@ -69,6 +69,26 @@ def collage(rng: Rng, size: int) -> Array:
     return picture
 
 
+def ornament(rng: Rng, size: int) -> Array:
+    """Outlined panels of dots, checks and stripes, as on a court card or a box lid."""
+    tones = [(tone(rng) * 255).tolist() for tone in (pale, pale, dark, vivid, vivid, any_colour)]
+    picture = np.full((size, size, 3), tones[0], np.uint8)
+    scale = log_uniform(rng, 14, 45)
+    for _ in range(round(2 * (size / scale) ** 2 / 3)):
+        corners = rng.normal(rng.uniform(0, size, 2), scale, (pick(rng, (3, 4, 5)), 2)).astype(np.int32)
+        panel = cv2.convexHull(corners)
+        cv2.fillPoly(picture, [panel], pick(rng, tones), cv2.LINE_AA)
+        cv2.polylines(picture, [panel], True, pick(rng, tones[2:4]), int(rng.integers(1, 4)), cv2.LINE_AA)
+        ink, motif, radius = pick(rng, tones), int(rng.integers(4)), max(1, round(scale * rng.uniform(0.06, 0.2)))
+        for x, y in np.linspace(corners.mean(0), corners[0], int(rng.integers(1, 6))).astype(int).tolist():
+            if motif < 2:
+                cv2.circle(picture, (x, y), radius, ink, -1 if motif else 1, cv2.LINE_AA)
+            else:
+                marker = cv2.MARKER_DIAMOND if motif == 2 else cv2.MARKER_TILTED_CROSS
+                cv2.drawMarker(picture, (x, y), ink, marker, 3 * radius, int(rng.integers(1, 4)), cv2.LINE_AA)
+    return picture
+
+
 def game_board(rng: Rng, size: int) -> Array:
     """Textured tiles with a token on each, and small pictures between them."""
     board, pitch, sides = surfaces.surface(rng, size), rng.uniform(50, 190), pick(rng, (4, 6))
@@ -116,7 +136,10 @@ def _card(rng: Rng) -> Image.Image:
     if kind == "suit":
         suit = pick(rng, "♠♣♥♦")
         ink = ink if suit in "♠♣" else np.array([0.15, 0.1, 0.8])
-        columns, rows = pick(rng, ((100,), (62, 138), (62, 138))), pick(rng, ((140,), (65, 215), (65, 140, 215)))
+        columns, rows = (
+            pick(rng, ((100,), (62, 138), (62, 138))),
+            pick(rng, ((140,), (65, 215), (65, 140, 215), (55, 112, 168, 225))),
+        )
         for at in [(x, y) for x in columns for y in rows] + [(100, 102)] * int(rng.integers(2)):
             _write(rng, draw, at, 56, suit, ink)
         for x, y in ((20, 24), (180, 230)):
@@ -126,7 +149,7 @@ def _card(rng: Rng) -> Image.Image:
         _write(rng, draw, (100, 140), pick(rng, (36, 44)), _words(rng, 4), ink)
     else:
         if kind == "picture":
-            sheet.paste(Image.fromarray(pick(rng, (photo, collage))(rng, 160)), (20, 56))
+            sheet.paste(Image.fromarray(pick(rng, (photo, collage, ornament))(rng, 160)), (20, 56))
         else:
             _stamp(rng, sheet, 100, 130, int(rng.integers(70, 150)))
         _write(rng, draw, (34, 36), 44, pick(rng, "1234"), vivid(rng))
@@ -161,7 +184,7 @@ def scatter_prints(rng: Rng, table: Array, pixels_per_cow: float, count: int) ->
         length = pixels_per_cow * (rng.uniform(1.3, 4.5) if is_card else rng.uniform(0.6, 1.8))
         x, y = rng.uniform(0.12, 0.88, 2) * table.shape[0]
         lay(table, sheet, (x, y), length / sheet.shape[0], rng.uniform(0, 360))
-        spots.append((x, y, length * (pick(rng, (0.45, 0.45, 0.8)) if is_card else 0.9)))
+        spots.append((x, y, length * (pick(rng, (0.45, 0.7, 0.85)) if is_card else 0.9)))
     return spots
 
 

@@ -70,6 +70,8 @@ def die_tint(rng: Rng) -> Array:
         tone = colour(rng, pick(rng, ((-0.03, 0.17), (0, 1))), (0.5, 1), (0.55, 0.95))
         pips = tone if abs(float(tone @ (0.11, 0.59, 0.3)) - brightness) > 0.17 else pips
     red = colour(rng, (-0.02, 0.02), (0.8, 1), (0.6, 0.9))
+    if body[2] < 0.3 and chance(rng, 0.2):
+        pips = red * 0.8
     return np.stack([body, pips, red if brightness > 0.6 and chance(rng, 0.35) else pips], axis=1)
 
 
