@@ -24,7 +24,7 @@ def squared_gaps(first: Floats, second: Floats) -> Floats:
 
 def closeness(first: Floats, second: Floats) -> Floats:
     """The kernel between two sets of scaled features."""
-    return np.exp(-_KERNEL_SHARPNESS * squared_gaps(first, second))
+    return np.asarray(np.exp(-_KERNEL_SHARPNESS * squared_gaps(first, second)))
 
 
 def combined_log_odds(untaught: Floats, vote: Floats) -> Floats:
@@ -59,7 +59,7 @@ class Look:
         scaled = features * self.gains
         to_cows = squared_gaps(scaled, self.examples).min(1)
         to_decoys = squared_gaps(scaled, self.decoys).min(1, initial=np.inf)
-        return np.sqrt(np.maximum(to_cows, 0) + 3 * np.maximum(to_cows - 2 * to_decoys, 0))
+        return np.asarray(np.sqrt(np.maximum(to_cows, 0) + 3 * np.maximum(to_cows - 2 * to_decoys, 0)))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {field.name: np.asarray(getattr(self, field.name), np.float32) for field in fields(self)}

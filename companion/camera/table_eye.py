@@ -13,7 +13,7 @@ from vision.cards import Deck
 from vision.sighting import Box, Card, Cow, Die, Image, Sighting, Stone
 from vision.stillness import COW, Changes, Glance, Mask, Obstruction, Zone
 
-_Thing = TypeVar("_Thing", Card, Cow, Die, Stone)
+_Thing = TypeVar("_Thing", bound=Card | Cow | Die | Stone)
 
 _MOST_REGIONS = 4
 _SAME_SPOT = 6

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias, get_args
 import cv2
 import numpy as np
 
-from vision.sighting import Image
+from models.training.scenes.arrays import Array
 
 Style: TypeAlias = Literal["framed", "dark", "pale", "cows", "tinted", "numerals"]
 STYLES: tuple[Style, ...] = get_args(Style)
@@ -35,7 +35,7 @@ class CardArt:
 
     style: Style = "framed"
 
-    def face(self, colour_set: int, number: int) -> Image:
+    def face(self, colour_set: int, number: int) -> Array:
         colour = _SET_COLOURS[colour_set]
         card = self._blank(colour, seed=number)
         ink = _PAPER if self.style == "dark" else _INK
@@ -53,14 +53,14 @@ class CardArt:
             return np.asarray(grey * (0.7 * np.array(colour) + 75), np.uint8)
         return card.pixels
 
-    def back(self, colour_set: int) -> Image:
+    def back(self, colour_set: int) -> Array:
         card = _Sheet(_SET_COLOURS[colour_set])
         cv2.rectangle(card.pixels, (18, 18), (WIDTH - 19, HEIGHT - 19), _PAPER, 3)
         card.oval((126, 176), (74, 74), _PAPER)
         card.scribble((72, 160), 3, 30, _SET_COLOURS[colour_set], seed=99)
         return card.pixels
 
-    def field(self, name: Literal["ranch", "prairie"]) -> Image:
+    def field(self, name: Literal["ranch", "prairie"]) -> Array:
         card = self._blank(_BROWN if name == "ranch" else _GRASS, seed=7 + len(name))
         (_barn if name == "ranch" else _hills)(card)
         card.scribble((88, 36), 2, 32, _PAPER if self.style == "dark" else _INK, seed=50 + len(name))
@@ -86,7 +86,7 @@ class CardArt:
 
 class _Sheet:
     def __init__(self, colour: _Colour) -> None:
-        self.pixels: Image = np.full((HEIGHT, WIDTH, 3), colour, np.uint8)
+        self.pixels: Array = np.full((HEIGHT, WIDTH, 3), colour, np.uint8)
 
     def oval(self, centre: tuple[int, int], radii: tuple[int, int], colour: _Colour, rim: bool = False) -> None:
         cv2.ellipse(self.pixels, centre, radii, 0, 0, 360, colour, -1, cv2.LINE_AA)
