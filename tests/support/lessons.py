@@ -34,7 +34,7 @@ def made_up_profile(name="Kitchen"):
         corrections=(Correction(Photo.of("correction 1:4", plain_picture(140)), (((90.0, 20.0), True),)),),
     )
     examples = np.eye(3, FEATURES, dtype=np.float32)
-    look = Look(12.0, 184.0, 1.0, examples, np.float32([1, 1, -1]), examples[:0])
+    look = Look(12.0, 184.0, 1.0, np.ones(FEATURES, np.float32), examples, np.float32([1, 1, -1]), examples[:0])
     findings = (Finding("die_misread", {"file": "die-3.jpg", "face": 3, "seen": 5}),)
     return Profile(name, lesson, look, None, Verdict(Score(3, 3, 3, 0), findings))
 
