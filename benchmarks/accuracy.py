@@ -1,7 +1,7 @@
-"""Teaches each table in a folder and reads its rolls, as `makiba teach` and `makiba read` would.
+"""Teaches each table and reads its rolls, as `makiba teach` and `makiba read` would.
 
 python -m models.training.tables /tmp/test-tables test
-python -m benchmarks.accuracy /tmp/test-tables
+python -m benchmarks.accuracy /tmp/test-tables/*
 """
 
 import argparse
@@ -19,6 +19,8 @@ from vision.look import Look
 from vision.pieces import read_pieces
 from vision.sighting import Cow
 
+_CONFIDENCES = (0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
+
 
 def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
     """Pairs cows nearest first, within half a length. A missed or invented cow counts as a wrong one."""
@@ -30,7 +32,10 @@ def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
             pairs[i] = j
     exact = sorted(cow["pose"] == "standing" for cow in truth) == sorted(cow.standing for cow in seen)
     unasked = len(seen) == len(truth) and all(cow.sure for cow in seen)
+    least = min((cow.confidence for cow in seen), default=0) if len(seen) == len(truth) else 0
+    passed = [level for level in _CONFIDENCES if least > level]
     return Counter(
+        [f"unasked at {level}" for level in passed] + [f"silent at {level}" for level in passed if not exact],
         rolls=1,
         cows=len(truth) + len(seen) - len(pairs),
         right=sum((truth[i]["pose"] == "standing") == seen[j].standing for i, j in pairs.items()),
@@ -63,14 +68,17 @@ def figures(count: Counter[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("tables", type=Path, nargs="+", metavar="TABLE")
     parser.add_argument("--untaught", action="store_true")
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
-    for table in sorted(arguments.folder.iterdir()):
+    for table in arguments.tables:
         count = tally_table(table, arguments.untaught)
         print(table.name, figures(count), flush=True)
         total += count
+    for level in _CONFIDENCES:
+        unasked, silent = total[f"unasked at {level}"], total[f"silent at {level}"]
+        print(f"If sure meant above {level}: {unasked} of {total['rolls']} rolls unasked, {silent} wrong and sure")
     print(figures(total))
 
 

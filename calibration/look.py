@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import dist, exp, hypot, inf
+from math import dist, hypot, inf
 
 import cv2
 import numpy as np
 
 from models.inputs import FINDER_SIZE
 from vision import thresholds
+from vision.claims import chance
 from vision.finding import Spot, find_spots
 from vision.judging import CowJudgement, View, judge_cows
 from vision.look import FEATURE_BLOCKS, FEATURES, Look, closeness, combined_log_odds
@@ -102,7 +103,7 @@ def fit_look(
     votes, held_out_votes = _regress(examples, np.array([standing for _, _, standing in marked]), views)
     untaught = np.array([judgement.standing[0] for judgement in judgements])
     held_out = tuple(
-        HeldOut(photo.name, point, standing, _chance(odds), bool(abs(odds) > thresholds.SURE_POSE), _chance(prior))
+        HeldOut(photo.name, point, standing, chance(odds), chance(abs(odds)) > thresholds.SURE_COW, chance(prior))
         for (photo, point, standing), odds, prior in zip(
             marked, combined_log_odds(untaught, held_out_votes), untaught, strict=True
         )
@@ -212,7 +213,3 @@ def _diagonal(image: Image) -> float:
 
 def _relative(cow: Cow, image: Image) -> Point:
     return cow.x / _diagonal(image), cow.y / _diagonal(image)
-
-
-def _chance(log_odds: float) -> float:
-    return 1 / (1 + exp(-log_odds))

@@ -15,6 +15,7 @@ from vision.sighting import Image
 View = tuple[float, bool]
 """A crop's turn in degrees, and whether it is mirrored."""
 PLAIN: tuple[View, ...] = ((0.0, False),)
+SECOND_VIEWS: tuple[View, ...] = ((0.0, True), (9.0, False), (-9.0, True))
 
 
 @dataclass(frozen=True, eq=False)

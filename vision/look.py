@@ -12,7 +12,7 @@ from vision import thresholds
 from vision.networks import Floats
 from vision.sighting import Image
 
-FEATURE_BLOCKS = ((256, 0.39), (256, 0.38), (128, 0.23))
+FEATURE_BLOCKS = ((256, 0.5), (256, 0.32), (128, 0.18))
 """The width and weight of the judge's features, and of the describer's shapes and textures."""
 FEATURES = sum(width for width, _ in FEATURE_BLOCKS)
 _KERNEL_SHARPNESS = 0.4

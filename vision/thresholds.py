@@ -1,21 +1,31 @@
 """Where a reading is accepted, and where it is sure. docs/figures.md says how these were chosen."""
 
-COW_EVIDENCE = 0.0
-"""Log odds above which a spot is a cow."""
-SURE_COW_EVIDENCE = 1.5
-SURE_POSE = 3.0
-"""Log odds of the pose, taught."""
-SURE_POSE_UNTAUGHT = 5.0
-SECOND_LOOK = 4.0
-"""A cow whose pose has lower log odds than this is judged again from more views."""
-UNTAUGHT_WEIGHT, VOTE_WEIGHT, STANDING_BIAS = 0.15, 6.0, -0.8
-"""The bias is against standing because there is one way to stand and many to fall, some of them never taught."""
-USUAL_STRANGENESS, STRANGENESS_WEIGHT = 1.3, 4.0
+JUDGE_WEIGHT, FINDER_WEIGHT = 0.9, 0.85
+"""A spot's evidence is its log odds of being a cow, and it is one above 0."""
+USUAL_STRANGENESS, STRANGENESS_WEIGHT = 1.2, 5.0
 """Looking more like the taught cows than this counts for being a cow, and less against."""
+UNTAUGHT_DOUBT = 1.0
+"""Counts against every spot when there are no taught cows to compare it with."""
+MISFIT_WEIGHT = 5.0
+"""For the log of how much larger or smaller than the other cows it is."""
 COW_SIZES = (0.55, 1.75)
 """How much smaller and larger than usual a cow can look, near the camera or far from it."""
+ELBOW_ROOM, CROWDING_WEIGHT = 0.7, 7.0
+"""Within this many lengths of a likelier cow, a spot is often a part of that cow."""
+
+UNTAUGHT_WEIGHT, VOTE_WEIGHT, STANDING_BIAS = 0.08, 6.3, -1.0
+"""The bias is against standing because there is one way to stand and many to fall, some of them never taught."""
+SURE_COW = 0.95
+"""The chance that a cow is there and that its pose is right, taught."""
+SURE_COW_UNTAUGHT = 0.99
+SECOND_LOOK = 0.98
+"""A cow with less confidence than this is judged again from more views."""
 
 DIE_EVIDENCE = 1.5
 SURE_DIE_EVIDENCE = 3.0
 SURE_FACE = 0.93
+DIE_SIZES = (0.55, 1.8)
+"""Against the dice that are sure. A doubtful die of another size is a token or a pattern."""
+DIE_IN_COWS = (0.25, 1.5)
+"""A die's edge, in taught cow lengths."""
 STONE_EVIDENCE = 0.0

@@ -72,7 +72,7 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "cows", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 3
+    kinds = ("cows", "field", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 3
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
@@ -171,7 +171,7 @@ def cow_batch(scenes: Scenes) -> Batch:
     others: list[dict[str, Any]] = []
     while len(episodes) < EPISODES * EPISODE_COWS:
         # Gently: a pose that cannot be seen teaches nothing.
-        kind = pick(rng, ("cows", "cows", "lamplit"))
+        kind = pick(rng, ("cows", "cows", "lamplit", "field", "field"))
         shot = scenes.shot(kind, max(_judge_scale(rng), _judge_scale(rng)), stretch=0.03, harshest=0.6)
         if len(shot.of("cow")) >= EPISODE_COWS:
             rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=2)
@@ -225,7 +225,7 @@ def _add_glints(rng: Rng, shot: Shot) -> None:
 def die_batch(scenes: Scenes) -> Batch:
     rng, rows = scenes.rng, list[dict[str, Any]]()
     while len(rows) < 96:
-        kind = pick(rng, ("dice",) * 6 + ("clutter", "bare", "ornate") * 2 + ("cows", "near"))
+        kind = pick(rng, ("dice",) * 6 + ("clutter", "bare", "ornate") * 2 + ("cows", "near", "field"))
         shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.75)), stretch=0.35)
         view = _view(rng, shot, steep=32, askew=0)
         if chance(rng, 0.4):

@@ -14,7 +14,7 @@ import numpy as np
 from models.training.scenes import prints, props, surfaces
 from models.training.scenes.arrays import Array, Rng, any_colour, chance, log_uniform, pick, unit, vivid
 from models.training.scenes.camera import Camera, Lighting
-from models.training.scenes.figures import LONG_NECKED
+from models.training.scenes.figures import BUILDS, LONG_NECKED
 from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, lying_flat
 from models.training.scenes.render import TableTop, render
 from models.training.scenes.solids import Solid
@@ -115,6 +115,16 @@ def _ornate_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, dice, camera, 0.1), int(rng.integers(6, 22))
 
 
+def _field_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Patched cows on printed cards, as on the Ranch and the Prairie."""
+    builds = {name: replace(build, holstein=chance(rng, 0.75)) for name, build in (BUILDS | LONG_NECKED).items()}
+    families = FAMILIES | builds
+    breed = Breed(rng, pick(rng, (*families, "perky", "perky", "chubby", "chubby", "meeple")), families)
+    camera = _camera(rng, rng.uniform(42, 56), 40)
+    cows = [breed.cow(rng, chance(rng, 0.55)) if chance(rng, 0.8) else breed.pitched_cow(rng) for _ in range(17)]
+    return camera, throw(rng, cows, camera, rng.uniform(0, 0.3)), pick(rng, (0, 14, 22, 30))
+
+
 SCENES = {
     "cows": _cow_scene,
     "dice": _dice_scene,
@@ -123,6 +133,7 @@ SCENES = {
     "near": _near_scene,
     "lamplit": _lamplit_scene,
     "ornate": _ornate_scene,
+    "field": _field_scene,
 }
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
@@ -154,7 +165,7 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
     labels = [label(piece, camera) for piece in pieces]
-    print_scale = table.pixels_per_unit * (0.55 if kind == "ornate" else 1)
+    print_scale = table.pixels_per_unit * {"ornate": 0.55, "field": 1.2}.get(kind, 1)
     for x, y, size in prints.scatter_prints(rng, table.picture, print_scale, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
         labels.append({"kind": "print", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})

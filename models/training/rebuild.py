@@ -1,6 +1,7 @@
 """Rebuilds every shipped network from nothing. Run it again after an interruption and it carries on."""
 
 import argparse
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,17 +9,29 @@ from pathlib import Path
 
 from models.training.architectures import NETWORKS
 
-_SCENES = {"cows": 4900, "dice": 3400, "clutter": 2000, "bare": 1900, "near": 800}
+_SCENES = {
+    "cows": 3600,
+    "dice": 2000,
+    "lamplit": 1200,
+    "clutter": 1000,
+    "bare": 1000,
+    "field": 900,
+    "ornate": 700,
+    "near": 500,
+}
 _ROUNDS = {
-    "finder": ((600, 5e-3), (3200, 5e-3), (2600, 4e-3)),
-    "cow_judge": ((300, 1.5e-3), (1700, 1.5e-3), (3600, 1e-3)),
-    "die_judge": ((300, 1.5e-3), (1200, 1.3e-3), (1500, 1e-3)),
+    "finder": ((2000, 5e-3), (3200, 4e-3), (600, 1.2e-3)),
+    "cow_judge": ((1500, 1.5e-3), (4500, 1.2e-3)),
+    "die_judge": ((1200, 1.5e-3), (1900, 1.1e-3)),
 }
 """Steps and learning rate. A further round is one more entry."""
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "4000000000"}
+_ONE_CORE["MALLOC_TRIM_THRESHOLD_"] = "4000000000"  # or glibc hands every large tensor's memory back after each step
 
 
 def _run(module: str, *arguments: object) -> None:
-    subprocess.run([sys.executable, "-m", f"models.training.{module}", *map(str, arguments)], check=True)
+    command = [sys.executable, "-m", f"models.training.{module}", *map(str, arguments)]
+    subprocess.run(command, check=True, env=_ONE_CORE | os.environ)
 
 
 def rebuild(work: Path, folder: Path, share: float) -> None:

@@ -27,13 +27,14 @@ def _grey(rng: Rng) -> Array:
     return colour(rng, (0, 1), (0, 0.15), (0.25, 0.7))
 
 
-def palette(rng: Rng) -> Array:
+def palette(rng: Rng, holstein: bool = False) -> Array:
     """One colour for each `Material`."""
     body = pick(rng, (pale, pale, pale, pale, brown, brown, _pink, _grey, _grey, dark, vivid, vivid))(rng)
+    body = pale(rng) if holstein else body
     tones = np.tile(body, (len(Material), 1))
-    if chance(rng, 0.3):
+    if not holstein and chance(rng, 0.3):
         return tones
-    if chance(rng, 0.8 if body.mean() > 0.7 else 0.35):
+    if holstein or chance(rng, 0.8 if body.mean() > 0.7 else 0.35):
         tones[Material.PATCH] = pick(rng, (dark, dark, dark, brown))(rng) if body.mean() > 0.45 else pale(rng)
     tones[Material.HOOF] = pick(rng, (dark, dark, dark, brown, _grey, vivid))(rng)
     for material, tone, probability in (

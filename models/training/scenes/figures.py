@@ -25,6 +25,8 @@ class Build:
     neck_length: Range
     blend: Range
     boxy: float
+    holstein: bool = False
+    """Always pale with dark patches."""
 
 
 BUILDS = {
@@ -57,7 +59,7 @@ def figure(rng: Rng, build: Build) -> Solid:
 
     axes, distance, materials, voxel = clay.bake(_RESOLUTION, floor=0.0)
     x, y, z = axes
-    palette = coats.palette(rng)
+    palette = coats.palette(rng, build.holstein)
     paint = palette[materials]
     coats.add_markings(rng, paint, axes, voxel, np.isin(materials, (Material.BODY, Material.HEAD)), palette)
     if chance(rng, 0.6):

@@ -74,6 +74,11 @@ class Breed:
         down = _DOWN if standing else self._on_back if chance(rng, 0.1) else self._falls[rng.integers(len(self._falls))]
         return resting(self.solid, "cow", down, rng.uniform(0, 2 * np.pi), 1.0, int(standing))
 
+    def pitched_cow(self, rng: Rng) -> Piece:
+        """On its rump or its nose, the falls that look most like standing. Its weight is taken to hold it there."""
+        pitch = pick(rng, (-1, -1, 1)) * np.radians(rng.uniform(42, 110))
+        return resting(self.solid, "cow", (np.sin(pitch), 0, -np.cos(pitch)), rng.uniform(0, 2 * np.pi), 1.0)
+
     def leaning_cow(self, rng: Rng) -> Piece:
         """A fallen cow in a pose that only a neighbour could hold it in."""
         while (down := unit(rng.normal(size=3) * (0.5, 1, 1))) @ _DOWN > 0.7:

@@ -1,0 +1,69 @@
+"""Weighs the evidence that a spot is a cow, and that it stands."""
+
+from collections.abc import Sequence
+from math import inf, log
+
+import numpy as np
+
+from vision import thresholds
+from vision.claims import WORTH_A_SECOND_LOOK, Claim, chance, finder_evidence
+from vision.finding import Spot, distinct
+from vision.judging import PLAIN, SECOND_VIEWS, CowJudgement, judge_cows
+from vision.look import Look, combined_log_odds
+from vision.sighting import Cow, Image
+
+_WORTH_DESCRIBING = -3.0
+_PERSPECTIVE = 0.1
+"""The log of how far sizes differ from the usual under a fixed camera, which the weights already allow for."""
+
+
+def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None) -> list[Claim]:
+    describe_above = _WORTH_DESCRIBING if look else inf
+    first_looks = judge_cows(image, spots, PLAIN, describe_above)
+    if not first_looks:
+        return []
+    usual = look.cow_px_in(image) if look else _usual_size(first_looks)
+    claims, doubtful = [], []
+    for claim in (_claim(judgement, look, usual) for judgement in first_looks):
+        assert isinstance(claim.piece, Cow)
+        if claim.piece.confidence > thresholds.SECOND_LOOK:
+            claims.append(claim)
+        elif claim.evidence > WORTH_A_SECOND_LOOK:
+            doubtful.append(claim.spot)
+    # The judge moves a spot on a head or a shadow to its cow, which may need no second look.
+    doubtful = [spot for spot in distinct(doubtful) if all(spot.gap(known.spot) > 0.25 * usual for known in claims)]
+    claims += [_claim(again, look, usual) for again in judge_cows(image, doubtful, SECOND_VIEWS, describe_above)]
+    smallest, largest = thresholds.COW_SIZES
+    return [claim for claim in claims if claim.evidence > 0 and (look or smallest < claim.spot.size / usual < largest)]
+
+
+def _networks_evidence(judgement: CowJudgement) -> float:
+    return thresholds.JUDGE_WEIGHT * judgement.cow + thresholds.FINDER_WEIGHT * finder_evidence(judgement.spot)
+
+
+def _usual_size(judgements: Sequence[CowJudgement]) -> float:
+    """The cows of one game are alike, so the likeliest few say how large a cow is."""
+    best = max(map(_networks_evidence, judgements))
+    return float(np.median([one.spot.size for one in judgements if _networks_evidence(one) >= best - abs(best) / 4]))
+
+
+def _evidence(judgement: CowJudgement, look: Look | None, usual: float) -> float:
+    leeway = max(0.0, log(look.size_spread) / 2 - _PERSPECTIVE) if look else _PERSPECTIVE
+    misfit = max(0.0, abs(log(judgement.spot.size / usual)) - leeway)
+    evidence = _networks_evidence(judgement) - thresholds.MISFIT_WEIGHT * misfit
+    if look is None:
+        return evidence - thresholds.UNTAUGHT_DOUBT
+    if judgement.features is None:
+        return min(evidence, WORTH_A_SECOND_LOOK)
+    strangeness = float(look.strangeness(judgement.features).mean())
+    return evidence + thresholds.STRANGENESS_WEIGHT * (thresholds.USUAL_STRANGENESS - strangeness)
+
+
+def _claim(judgement: CowJudgement, look: Look | None, usual: float) -> Claim:
+    spot, evidence, poses = judgement.spot, _evidence(judgement, look, usual), judgement.standing
+    if look and judgement.features is not None:
+        poses = combined_log_odds(poses, look.vote(judgement.features))
+    pose = float(poses.mean())
+    confidence = chance(abs(pose)) * chance(evidence)
+    sure = confidence > (thresholds.SURE_COW if look else thresholds.SURE_COW_UNTAUGHT)
+    return Claim(spot, evidence, Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure))
