@@ -20,9 +20,9 @@ _SCENES = {
     "near": 500,
 }
 _ROUNDS = {
-    "finder": ((2000, 5e-3), (3200, 4e-3), (600, 1.2e-3)),
-    "cow_judge": ((1500, 1.5e-3), (4500, 1.2e-3)),
-    "die_judge": ((1200, 1.5e-3), (1900, 1.1e-3)),
+    "finder": ((2000, 5e-3), (3200, 4e-3), (400, 8e-4)),
+    "cow_judge": ((1500, 1.5e-3), (4200, 1.2e-3)),
+    "die_judge": ((1200, 1.5e-3), (1700, 1.1e-3)),
 }
 """Steps and learning rate. A further round is one more entry."""
 _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "4000000000"}
