@@ -34,8 +34,8 @@ def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
     unasked = len(seen) == len(truth) and all(cow.sure for cow in seen)
     least = min((cow.confidence for cow in seen), default=0) if len(seen) == len(truth) else 0
     passed = [level for level in _CONFIDENCES if least > level]
-    return Counter(
-        [f"unasked at {level}" for level in passed] + [f"silent at {level}" for level in passed if not exact],
+    outcomes = ("unasked",) if exact else ("unasked", "silent")
+    return Counter(f"{outcome} at {level}" for outcome in outcomes for level in passed) + Counter(
         rolls=1,
         cows=len(truth) + len(seen) - len(pairs),
         right=sum((truth[i]["pose"] == "standing") == seen[j].standing for i, j in pairs.items()),

@@ -17,8 +17,8 @@ from vision.cards.quads import Floats, area, as_points, axes, length, pose_of, p
 from vision.images import shrink
 from vision.sighting import Card, Cow, Image, Point
 
-SMALLEST_COW_PX = 28
-STEEPEST_TILT = 48
+SMALLEST_COW_PX = 32
+STEEPEST_TILT = 40
 """Degrees from straight down."""
 
 _WIDEST_BLUR = 2.3

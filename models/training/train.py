@@ -13,7 +13,7 @@ from models.training import batches, losses, winograd
 from models.training.architectures import NETWORKS
 from models.training.optimiser import Optimiser
 
-_TASKS = {
+TASKS = {
     "finder": (batches.finder_batch, losses.finder_loss),
     "cow_judge": (batches.cow_batch, losses.cow_loss),
     "die_judge": (batches.die_batch, losses.die_loss),
@@ -38,7 +38,7 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
         network.load_state_dict(saved["weights"])
         first_step = saved["step"] if saved["seed"] == seed else 0
     scenes = batches.Scenes(work / "scenes", np.random.default_rng([seed, first_step]))
-    make_batch, loss_terms = _TASKS[name]
+    make_batch, loss_terms = TASKS[name]
     optimiser, totals, started = Optimiser(network), Counter[str](), time.monotonic()
     for step in range(first_step + 1, steps + 1):
         batch = {key: torch.from_numpy(value) for key, value in make_batch(scenes).items()}
@@ -58,7 +58,7 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=_TASKS)
+    parser.add_argument("name", choices=TASKS)
     parser.add_argument("work", type=Path, help="holds scenes/ and the checkpoints")
     parser.add_argument("steps", type=int)
     parser.add_argument("rate", type=float)

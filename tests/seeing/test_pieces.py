@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
+from models.training.film.art import CardArt
 from models.training.scenes import props, surfaces, unseen
+from models.training.scenes.camera import Lighting
 from models.training.scenes.pieces import die_showing, lying_flat, pushed_against
 from models.training.scenes.render import TableTop, render
 from vision.pieces import read_pieces
@@ -57,6 +59,19 @@ def test_touching_cows_are_told_apart(table, fitted, row):
     pairs = [cow for first in row[::2] for cow in (first, pushed_against(rng, table.breed.cow(rng, True), first))]
     seen = read_pieces(photo(table, pairs), fitted.look)
     assert sorted(cow.standing for cow in seen.cows) == sorted(bool(cow.value) for cow in pairs)
+
+
+def test_cows_on_a_printed_card_are_found_and_its_art_is_not(table, fitted, row):
+    top = TableTop(table.top.picture.copy(), table.top.pixels_per_unit)
+    for name, left in (("ranch", 200), ("prairie", 400)):
+        top.picture[240:490, left : left + 180] = cv2.resize(CardArt().field(name), (180, 250))
+    seen = read_pieces(photo(replace(table, top=top), row), fitted.look)
+    assert len(seen.cows) == len(row)
+
+
+def test_a_hard_shadow_is_not_a_second_cow(table, row):
+    lamplit = replace(table, lighting=Lighting.hard(np.random.default_rng(6)))
+    assert len(read_pieces(photo(lamplit, row)).cows) == len(row)
 
 
 def test_a_close_up_is_one_cow_and_not_its_legs_and_head(table):
