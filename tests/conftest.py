@@ -7,6 +7,12 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
 
 
+def pytest_collection_modifyitems(items):
+    """Files that drive a browser go first, so that parallel workers end on short tests and finish together."""
+    slow = {item.path for item in items if "playwright" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.fixture
 def running(tmp_path):
     """The services on an empty data folder, with no server and the camera's thread not started."""
