@@ -31,10 +31,15 @@ class Framing:
         scale = self.side / (self.span * size)
         if scale < 0.75:
             picture, x, y, scale = self._shrunk(picture, x, y, scale)
-        warp = cv2.getRotationMatrix2D((float(x), float(y)), degrees, scale)
-        warp[:, 2] += (self.side - 1) / 2 - np.array([x, y])
+        warp = self.warp(x, y, scale, degrees)
         crop = cv2.warpAffine(picture, warp, (self.side, self.side), borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(crop[:, ::-1] if mirror else crop, np.uint8)
+
+    def warp(self, x: float, y: float, scale: float, degrees: float) -> NDArray[np.float64]:
+        """From the picture's pixels to the crop's."""
+        warp = np.asarray(cv2.getRotationMatrix2D((float(x), float(y)), degrees, scale), np.float64)
+        warp[:, 2] += (self.side - 1) / 2 - np.array([x, y])
+        return warp
 
     def _shrunk(
         self, picture: NDArray[np.uint8], x: float, y: float, scale: float
@@ -52,5 +57,7 @@ class Framing:
 
 COW_FRAMING = Framing(80, 1.3)
 """A cow's size is its length."""
+CHART_SIDE = 15
+"""The cow judge charts its crop on a grid this fine: its own cow, other cows, and x, y and z within its own."""
 DIE_FRAMING = Framing(64, 1.85)
 """A die's size is its edge, and a stone's its width."""

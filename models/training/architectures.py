@@ -4,7 +4,7 @@ import timm
 import torch
 from torch import Tensor, nn
 
-from models.inputs import COW_FRAMING, KINDS, STONE
+from models.inputs import CHART_SIDE, COW_FRAMING, KINDS, STONE
 
 PRETRAINED = "resnet18.a1_in1k"
 
@@ -75,24 +75,33 @@ class _Judge(nn.Module):
         self.placement = nn.Linear(256 * cells * cells, 3)
         nn.init.zeros_(self.placement.weight)
 
-    def judge(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Returns the head's outputs, the piece's true placement (dx, dy in sizes; log size) and the features."""
+    def judge(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The head's outputs, the true placement (dx, dy in sizes; log size), and the features, pooled and not."""
         cells = self.stages(self.stem(_levelled(crops))).flatten(2).transpose(1, 2).float()
         with torch.autocast("cpu", enabled=False):
             weights = torch.softmax(self.attention(cells)[..., 0] + self.centre_bias, 1)
             features = self.norm((cells * weights[..., None]).sum(1))
-            return self.head(features), self.placement(cells.flatten(1)) * 0.01, features
+            return self.head(features), self.placement(cells.flatten(1)) * 0.01, features, cells
 
 
 class CowJudge(_Judge):
-    OUTPUTS = ("cow", "standing", "axes", "placement", "features")
+    OUTPUTS = ("cow", "standing", "axes", "placement", "features", "chart")
 
     def __init__(self) -> None:
         super().__init__(cells=5, outputs=8)
+        self.charting = nn.Sequential(nn.LayerNorm(256), nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 5 * 3 * 3))
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        outputs, placement, features = self.judge(crops)
-        return outputs[:, 0], outputs[:, 1], outputs[:, 2:], placement, features
+        outputs, placement, features, cells = self.judge(crops)
+        patches = self.charting(cells).float().transpose(1, 2).reshape(-1, 5 * 3 * 3, CHART_SIDE // 3, CHART_SIDE // 3)
+        return (
+            outputs[:, 0],
+            outputs[:, 1],
+            outputs[:, 2:],
+            placement,
+            features,
+            nn.functional.pixel_shuffle(patches, 3),
+        )
 
 
 class DieJudge(_Judge):

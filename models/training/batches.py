@@ -9,7 +9,17 @@ from typing import Any
 import cv2
 import numpy as np
 
-from models.inputs import COW_FRAMING, DIE_FRAMING, FINDER_SIZE, FINDER_STRIDE, KINDS, NOTHING, STONE, Framing
+from models.inputs import (
+    CHART_SIDE,
+    COW_FRAMING,
+    DIE_FRAMING,
+    FINDER_SIZE,
+    FINDER_STRIDE,
+    KINDS,
+    NOTHING,
+    STONE,
+    Framing,
+)
 from models.training.scenes.arrays import Array, Rng, chance, log_uniform, pick
 from models.training.scenes.sensor import photograph, recolour
 
@@ -25,6 +35,7 @@ EPISODES, EPISODE_COWS = 6, 10
 class Shot:
     picture: Array
     labels: list[Label]
+    source: Path
 
     def of(self, *kinds: str) -> list[Label]:
         height, width = self.picture.shape[:2]
@@ -62,9 +73,8 @@ class Scenes:
             label["x"] = (label["x"] + 0.5) * factors[0] - 0.5 - left
             label["y"] = (label["y"] + 0.5) * factors[1] - 0.5 - top
             label["size"] *= scale
-        return Shot(
-            photograph(rng, recolour(rng, picture), rng.uniform(0.2, 1) * harshest * min(1, 0.3 + scale)), labels
-        )
+        harshness = rng.uniform(0.2, 1) * harshest * min(1, 0.3 + scale)
+        return Shot(photograph(rng, recolour(rng, picture), harshness), labels, path)
 
 
 def _stacked(rows: list[dict[str, Any]]) -> Batch:
@@ -124,6 +134,7 @@ def _crop(
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     to_crop = np.diag([-1 if mirror else 1, 1, 1]) @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
     return {
+        "cut": (x, y, size),
         "crops": framing.cut(shot.picture, x, y, size, *view),
         "placement": to_crop @ ((aim["x"] - x) / size, (aim["y"] - y) / size, np.log(aim["size"] / size)),
         "axes": np.concatenate([to_crop @ label.get(axis, (0, 0, 0)) for axis in ("up", "forward")]),
@@ -170,9 +181,8 @@ def cow_batch(scenes: Scenes) -> Batch:
     episodes: list[dict[str, Any]] = []
     others: list[dict[str, Any]] = []
     while len(episodes) < EPISODES * EPISODE_COWS:
-        # Gently: a pose that cannot be seen teaches nothing.
         kind = pick(rng, ("cows", "cows", "lamplit", "field", "field"))
-        shot = scenes.shot(kind, max(_judge_scale(rng), _judge_scale(rng)), stretch=0.03, harshest=0.6)
+        shot = scenes.shot(kind, min(1, rng.uniform(0.55, 1.3)), stretch=0.03, harshest=0.75)
         if len(shot.of("cow")) >= EPISODE_COWS:
             rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=2)
             episodes += rows[:EPISODE_COWS]
@@ -186,13 +196,40 @@ def cow_batch(scenes: Scenes) -> Batch:
 def _cow_rows(rng: Rng, shot: Shot, cows: int, decoys: int) -> list[dict[str, Any]]:
     view = _view(rng, shot, steep=24, askew=0.15)
     labels = _some(rng, shot.of("cow"), cows) + [_decoy(rng, shot, "cow") for _ in range(decoys)]
-    rows = []
+    rows, parts = [], _parts(shot)
     for label in labels:
         # A crop on a cow's head or shadow learns to point at the cow, so that a second look lands on it.
         owner = _owner(label, shot.of("cow"))
         row = _crop(rng, COW_FRAMING, shot, label, view, owner)
+        row["chart"] = _chart(shot, parts, owner, row["cut"], view)
         rows.append(row | {"cow": float("value" in label), "standing": label.get("value", 0.0), "owned": bool(owner)})
     return rows
+
+
+def _parts(shot: Shot) -> Array:
+    """The scene's chart, at the size of the shot."""
+    height, width = shot.picture.shape[:2]
+    if not shot.of("cow"):
+        return np.zeros((height, width, 4), np.uint8)
+    parts = np.asarray(cv2.imread(str(shot.source.with_suffix(".png")), cv2.IMREAD_UNCHANGED))
+    return np.asarray(cv2.resize(parts, (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+
+
+def _chart(shot: Shot, parts: Array, owner: Label | None, cut: tuple[float, ...], view: tuple[float, bool]) -> Array:
+    """For each cell of the crop: the shares of it that `owner` and other cows cover, and where on `owner` it lies."""
+    if owner is None:
+        return np.zeros((5, CHART_SIDE, CHART_SIDE), np.float32)
+    (x, y, size), (degrees, mirror), side = cut, view, 3 * CHART_SIDE
+    warp = Framing(side, COW_FRAMING.span).warp(x, y, side / (COW_FRAMING.span * size), degrees)
+    fine = cv2.warpAffine(parts, warp, (side, side), flags=cv2.INTER_NEAREST)[:, :: -1 if mirror else 1]
+    is_cow = np.zeros(256, bool)
+    is_cow[[label["number"] for label in shot.labels if label["kind"] == "cow"]] = True
+    own = fine[..., 3:] == owner["number"]
+    places = (fine[..., :3] / 127.5 - 1) * (1, -1 if mirror else 1, 1)
+    layers = np.dstack([own, is_cow[fine[..., 3:]] & ~own, places * own]).astype(np.float32)
+    cells = layers.reshape(CHART_SIDE, 3, CHART_SIDE, 3, 5).mean((1, 3)).transpose(2, 0, 1)
+    cells[2:] /= np.maximum(cells[0], 0.01)
+    return np.asarray(cells)
 
 
 def _owner(label: Label, cows: list[Label]) -> Label | None:

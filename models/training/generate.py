@@ -16,7 +16,7 @@ from models.training.scenes.arrays import Array, Rng, any_colour, chance, log_un
 from models.training.scenes.camera import Camera, Lighting
 from models.training.scenes.figures import BUILDS, LONG_NECKED
 from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, lying_flat
-from models.training.scenes.render import TableTop, render
+from models.training.scenes.render import TableTop, chart, render
 from models.training.scenes.solids import Solid
 from models.training.scenes.throws import pile_on, throw
 
@@ -157,14 +157,15 @@ def label(piece: Piece, camera: Camera) -> dict[str, Any]:
     }
 
 
-def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
+def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]], Array | None]:
+    """The picture, its labels and, if it shows a cow, its chart."""
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
     hard_lit = kind == "near" or (kind == "lamplit" and chance(rng, 0.75))
     picture = surfaces.plain(rng, _TEXTURE) if hard_lit and chance(rng, 0.5) else _table_top(rng, kind, pieces)
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
-    labels = [label(piece, camera) for piece in pieces]
+    labels = [label(piece, camera) | {"number": index} for index, piece in enumerate(pieces, 1)]
     print_scale = table.pixels_per_unit * {"ornate": 0.55, "field": 1.2}.get(kind, 1)
     for x, y, size in prints.scatter_prints(rng, table.picture, print_scale, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
@@ -172,7 +173,8 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]]]:
     lighting = Lighting.hard(rng) if hard_lit else Lighting.random(rng)
     if hard_lit:
         labels += [_shadow(piece, camera, lighting) for piece in pieces]
-    return render(table, pieces, camera, lighting), labels
+    charted = chart(pieces, camera, lighting) if any(piece.kind == "cow" for piece in pieces) else None
+    return render(table, pieces, camera, lighting), labels, charted
 
 
 def _table_top(rng: Rng, kind: str, pieces: list[Piece]) -> Array:
@@ -200,12 +202,14 @@ def _mat(rng: Rng) -> Array:
     return np.asarray(cv2.cvtColor(surfaces.surface(rng, 256), cv2.COLOR_BGR2BGRA))
 
 
-def generate(folder: Path, kind: str, count: int) -> None:
+def generate(folder: Path, kind: str, count: int, first: int = 0) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for number in range(count):
+    for number in range(first, first + count):
         path = folder / f"{kind}-{number:05}.json"
         if not path.exists():
-            picture, labels = scene(kind, number)
+            picture, labels, charted = scene(kind, number)
+            if charted is not None:
+                path.with_suffix(".png").write_bytes(cv2.imencode(".png", charted)[1].tobytes())
             options = [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
             path.with_suffix(".jpg").write_bytes(cv2.imencode(".jpg", picture, options)[1].tobytes())
             path.write_text(json.dumps(labels))
@@ -216,6 +220,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("kind", choices=SCENES)
     parser.add_argument("count", type=int)
+    parser.add_argument("--first", type=int, default=0, help="the first scene's number, to get scenes not yet seen")
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
-    generate(arguments.folder, arguments.kind, arguments.count)
+    generate(arguments.folder, arguments.kind, arguments.count, arguments.first)

@@ -24,7 +24,7 @@ def finder_loss(network: nn.Module, batch: Terms) -> Terms:
 
 
 def cow_loss(network: nn.Module, batch: Terms) -> Terms:
-    is_cow, standing, axes, placement, features = network(batch["crops"])
+    is_cow, standing, axes, placement, features, chart = network(batch["crops"])
     cows, episodes = batch["cow"] == 1, slice(EPISODES * EPISODE_COWS)
     stands, owned = batch["standing"][cows], batch["owned"]
     return {
@@ -33,6 +33,17 @@ def cow_loss(network: nn.Module, batch: Terms) -> Terms:
         "axes": functional.smooth_l1_loss(axes[cows], batch["axes"][cows], beta=0.15) * 2,
         "placement": functional.l1_loss(placement[owned], batch["placement"][owned]) * 3,
         "taught": _taught_loss(features[episodes], stands[episodes]) * 0.4,
+        **_chart_loss(chart[owned], batch["chart"][owned]),
+    }
+
+
+def _chart_loss(chart: Tensor, wanted: Tensor) -> Terms:
+    """Naming the part of the cow under every cell teaches its shape far sooner than one label a crop does."""
+    own = wanted[:, :1]
+    slips = functional.smooth_l1_loss(chart[:, 2:], wanted[:, 2:], beta=0.1, reduction="none")
+    return {
+        "outline": functional.binary_cross_entropy_with_logits(chart[:, :2], wanted[:, :2]) * 3,
+        "parts": (slips * own).sum() / own.sum(),
     }
 
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import torch
 
-from models.training import batches, losses, winograd
+from models.training import batches, frozen, losses, winograd
 from models.training.architectures import NETWORKS
 from models.training.optimiser import Optimiser
 
@@ -28,8 +28,6 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
     torch.manual_seed(seed)
     network = NETWORKS[name]().to(memory_format=torch.channels_last)
     has_bfloat16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    if not has_bfloat16:
-        winograd.speed_up(network)
     checkpoint, first_step = work / f"{name}.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint)
@@ -37,6 +35,10 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
             return
         network.load_state_dict(saved["weights"])
         first_step = saved["step"] if saved["seed"] == seed else 0
+    if not has_bfloat16:
+        if name != "finder":
+            frozen.compile_stem(network.stem)
+        winograd.speed_up(network)
     scenes = batches.Scenes(work / "scenes", np.random.default_rng([seed, first_step]))
     make_batch, loss_terms = TASKS[name]
     optimiser, totals, started = Optimiser(network), Counter[str](), time.monotonic()
@@ -52,6 +54,7 @@ def train(name: str, work: Path, steps: int, rate: float, seed: int) -> None:
             figures = " ".join(f"{key} {total:.3f}" for key, total in totals.items())
             print(f"{name} {step}/{steps} {time.monotonic() - started:.0f}s {figures}", flush=True)
             totals.clear()
+            scenes = batches.Scenes(work / "scenes", scenes.rng)  # More may have been rendered meanwhile.
             torch.save({"weights": network.state_dict(), "seed": seed, "step": step}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
 

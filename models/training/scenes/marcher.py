@@ -126,13 +126,8 @@ def _openness(grids: Array, pieces: Array, near: Array, point: Triple, normal: T
 
 
 @_compiled
-def _trace(
-    grids: Array, paints: Array, pieces: Array, near: Array, lights: Array, eye: Triple, ray: Triple, out: Array
-) -> int:
-    """Adds a piece's colour to out[:3], or the light on the table to out[3:]. Returns the piece hit, or -1.
-
-    The last row of `lights` holds the ambient light and the table's colour; the others are lamps.
-    """
+def _first_hit(grids: Array, pieces: Array, near: Array, eye: Triple, ray: Triple) -> tuple[float, int]:
+    """How far the ray goes, and the piece it meets, or -1 for the table."""
     depth, hit = -eye[2] / min(ray[2], -1e-3), -1
     for piece in near:
         length, end = _span(pieces, piece, eye, ray, 0.0)
@@ -142,6 +137,18 @@ def _trace(
                 depth, hit = length + gap, piece
                 break
             length += max(gap, 0.25 * pieces[piece, VOXEL])
+    return depth, hit
+
+
+@_compiled
+def _trace(
+    grids: Array, paints: Array, pieces: Array, near: Array, lights: Array, eye: Triple, ray: Triple, out: Array
+) -> int:
+    """Adds a piece's colour to out[:3], or the light on the table to out[3:]. Returns the piece hit, or -1.
+
+    The last row of `lights` holds the ambient light and the table's colour; the others are lamps.
+    """
+    depth, hit = _first_hit(grids, pieces, near, eye, ray)
     point, normal, lifted = _step(eye, ray, depth), (0.0, 0.0, 1.0), _step(eye, ray, depth)
     if hit >= 0:
         reach, normal = 0.45 * pieces[hit, VOXEL], (0.0, 0.0, 0.0)
@@ -222,3 +229,17 @@ def march(grids: Array, paints: Array, pieces: Array, lights: Array, view: Array
     `view` is the matrix from pixels to directions, with the eye as a fourth row.
     """
     _march_tiles(grids, paints, pieces, lights, view, rays, out, np.zeros(len(pieces), np.int64))
+
+
+@_compiled
+def chart(grids: Array, pieces: Array, near: Array, eye: Triple, rays: Array, out: Array) -> None:
+    """For each ray that meets a piece: where in its grid, from 0 to 255 along each axis, and its number from 1."""
+    for index in range(len(rays)):
+        ray = _unit(_triple(rays, index, 0))
+        depth, hit = _first_hit(grids, pieces, near, eye, ray)
+        if hit >= 0:
+            point = _step(eye, ray, depth)
+            for axis in range(3):
+                cell = _dot(_triple(pieces, hit, TO_GRID + 4 * axis), point) + pieces[hit, TO_GRID + 4 * axis + 3]
+                out[index, axis] = 255 * min(max((cell - 2.5) / (pieces[hit, SHAPE + axis] - 6), 0.0), 1.0)
+            out[index, 3] = hit + 1

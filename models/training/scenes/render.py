@@ -47,13 +47,30 @@ def render(table: TableTop, pieces: Sequence[Piece], camera: Camera, lighting: L
     return np.asarray(cv2.convertScaleAbs(np.sqrt(linear), alpha=255))
 
 
-def _trace_pieces(pieces: Sequence[Piece], camera: Camera, lighting: Lighting, bounce: Array, layers: Array) -> None:
+def chart(pieces: Sequence[Piece], camera: Camera, lighting: Lighting) -> Array:
+    """What every other pixel shows: x, y and z within a piece's own bounds, then that piece's number, or 0."""
+    grids, _, rows = _packed(pieces, camera, lighting)
+    y, x = np.mgrid[: camera.height : 2, : camera.width : 2] + 0.5
+    rays = np.stack([x, y, np.ones_like(x)], 2).reshape(-1, 3) @ np.linalg.inv(camera.matrix).T
+    seen = np.zeros((len(rays), 4), np.uint8)
+    marcher.chart(grids, rows, np.arange(len(pieces)), tuple(camera.position), rays, seen)
+    return seen.reshape(*x.shape, 4)
+
+
+def _packed(pieces: Sequence[Piece], camera: Camera, lighting: Lighting) -> tuple[Array, Array, Array]:
+    """The distances, paints and rows that the marcher takes."""
     solids = list(dict.fromkeys(piece.solid for piece in pieces))
     starts = dict(zip(solids, np.cumsum([0, *(solid.distance.size for solid in solids)]), strict=False))
-    scene = (
+    return (
         np.concatenate([solid.distance.ravel() for solid in solids]).astype(np.float32, copy=False),
         np.concatenate([solid.paint.ravel() for solid in solids]),
         np.array([_row(piece, starts[piece.solid], camera, lighting) for piece in pieces]),
+    )
+
+
+def _trace_pieces(pieces: Sequence[Piece], camera: Camera, lighting: Lighting, bounce: Array, layers: Array) -> None:
+    scene = (
+        *_packed(pieces, camera, lighting),
         np.vstack([lighting.lamps, [*lighting.ambient, *bounce, 0]]),
         np.vstack([np.linalg.inv(camera.matrix), camera.position]),
     )
