@@ -27,6 +27,9 @@ Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
 _OTHER_COW_ROWS = 26
+_DIE_SCENES = (
+    ("dice",) * 6 + ("board", "misleading") * 3 + ("cup", "clutter", "bare", "ornate", "cows", "near", "field")
+)
 EPISODES, EPISODE_COWS = 6, 10
 """A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
 
@@ -54,13 +57,13 @@ class Scenes:
         self._paths: dict[str, list[Path]] = {}
         for path in sorted(folder.glob("*.json")):
             self._paths.setdefault(path.stem.split("-")[0], []).append(path)
+        self._paths["misleading"] = sorted(folder.glob("*.misleading")) or self._paths["board"]
 
     def shot(self, kind: str, scale: float, window: int = 0, stretch: float = 0.1, harshest: float = 0.9) -> Shot:
         """A random scene of that kind, resized by about `scale`; `stretch` is the chance of a changed aspect."""
         rng, path = self.rng, pick(self.rng, self._paths[kind])
-        labels = json.loads(path.read_text())
-        if path.with_suffix(".decoys").exists():
-            labels += json.loads(path.with_suffix(".decoys").read_text())
+        notes = (path.with_suffix(suffix) for suffix in (".json", ".decoys", ".misleading"))
+        labels = [label for file in notes if file.exists() for label in json.loads(file.read_text())]
         picture = np.asarray(cv2.imread(str(path.with_suffix(".jpg"))))
         aspect = np.exp(rng.uniform(-1, 1) * (0.12 + stretch / 2)) if chance(rng, stretch) else 1.0
         size = np.rint(len(picture) * scale * np.array([aspect, 1 / aspect])).astype(int)
@@ -82,7 +85,8 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "field", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 3
+    kinds = ("cows", "field", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 2
+    kinds += ("cows", "cows", "field", "field", "lamplit", "board", "board", "cup")
     return _stacked([_finder_row(scenes, kind) for kind in kinds])
 
 
@@ -262,13 +266,14 @@ def _add_glints(rng: Rng, shot: Shot) -> None:
 def die_batch(scenes: Scenes) -> Batch:
     rng, rows = scenes.rng, list[dict[str, Any]]()
     while len(rows) < 96:
-        kind = pick(rng, ("dice",) * 6 + ("clutter", "bare", "ornate") * 2 + ("cows", "near", "field"))
+        kind = pick(rng, _DIE_SCENES)
         shot = scenes.shot(kind, _judge_scale(rng) * pick(rng, (1, 1, 0.75)), stretch=0.35)
         view = _view(rng, shot, steep=32, askew=0)
         if chance(rng, 0.4):
             _add_glints(rng, shot)
         chosen = [(label, label["value"]) for label in _some(rng, shot.of("die"), 8)]
         chosen += [(label, STONE) for label in _some(rng, shot.of("stone"), 1)]
-        chosen += [(_decoy(rng, shot, "die", "stone"), NOTHING) for _ in range(1 if kind == "dice" else 3)]
+        chosen += [(label, NOTHING) for label in _some(rng, shot.of("false die"), 3)]
+        chosen += [(_decoy(rng, shot, "die", "stone"), NOTHING) for _ in range(1 if kind in ("dice", "cup") else 2)]
         rows += [_crop(rng, DIE_FRAMING, shot, label, view) | {"classes": value} for label, value in chosen]
     return _stacked(rows[:96])

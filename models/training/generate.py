@@ -11,8 +11,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from models.training.scenes import prints, props, surfaces
-from models.training.scenes.arrays import Array, Rng, any_colour, chance, log_uniform, pick, unit, vivid
+from models.training.scenes import boards, prints, props, surfaces
+from models.training.scenes.arrays import Array, Rng, any_colour, chance, dark, log_uniform, pale, pick, unit, vivid
 from models.training.scenes.camera import Camera, Lighting
 from models.training.scenes.figures import BUILDS, LONG_NECKED
 from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, lying_flat
@@ -125,6 +125,23 @@ def _field_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, cows, camera, rng.uniform(0, 0.3)), pick(rng, (0, 14, 22, 30))
 
 
+def _board_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    camera = _camera(rng, rng.uniform(30, 48), 55)
+    return camera, throw(rng, _dice(rng, 6, 0.72), camera, 0.15), 0
+
+
+def _cup_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Dice, mostly dark ones, each in a cup of its own colour."""
+    camera, dice = _camera(rng, rng.uniform(42, 62), 30), _dice(rng, 7, 0.72)
+    if chance(rng, 0.6):
+        dice = [
+            replace(die, tint=np.stack([dark(rng), *[pale(rng) * rng.uniform(0.5, 1)] * 2], axis=1)) for die in dice
+        ]
+    if chance(rng, 0.5):
+        dice = [replace(die, solid=replace(die.solid, gloss=0.01)) for die in dice]
+    return camera, throw(rng, dice, camera, 0), 0
+
+
 SCENES = {
     "cows": _cow_scene,
     "dice": _dice_scene,
@@ -134,6 +151,8 @@ SCENES = {
     "lamplit": _lamplit_scene,
     "ornate": _ornate_scene,
     "field": _field_scene,
+    "board": _board_scene,
+    "cup": _cup_scene,
 }
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
@@ -166,6 +185,8 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]], Array | 
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
     labels = [label(piece, camera) | {"number": index} for index, piece in enumerate(pieces, 1)]
+    if kind in ("board", "cup"):
+        _disguise_dice(rng, kind, table, pieces)
     print_scale = table.pixels_per_unit * {"ornate": 0.55, "field": 1.2}.get(kind, 1)
     for x, y, size in prints.scatter_prints(rng, table.picture, print_scale, print_count):
         x, y = camera.project((table.to_table @ (x, y, 1)) * (1, 1, 0))
@@ -190,6 +211,16 @@ def _table_top(rng: Rng, kind: str, pieces: list[Piece]) -> Array:
     if chance(rng, 0.3):
         prints.lay(picture, _mat(rng), tuple(rng.uniform(0, _TEXTURE, 2)), rng.uniform(1, 2), rng.uniform(0, 90))
     return picture
+
+
+def _disguise_dice(rng: Rng, kind: str, table: TableTop, dice: list[Piece]) -> None:
+    die_px = 0.72 * table.pixels_per_unit
+    if kind == "board":
+        table.picture[:] = boards.painted_board(rng, _TEXTURE, die_px)
+        return
+    for die in dice:
+        centre = np.linalg.solve(table.to_table, (*die.position[:2], 1))[:2]
+        boards.paint_cup(rng, table.picture, centre, die_px, die.tint[:, 0])
 
 
 def _shadow(piece: Piece, camera: Camera, lighting: Lighting) -> dict[str, Any]:

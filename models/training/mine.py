@@ -9,14 +9,16 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from models.inputs import FINDER_SIZE, FINDER_STRIDE, KINDS
-from models.training.architectures import Finder
-from models.training.batches import is_match
-from models.training.scenes.arrays import pick
+from models.inputs import DIE_FRAMING, FINDER_SIZE, FINDER_STRIDE, KINDS, STONE
+from models.training.architectures import DieJudge, Finder
+from models.training.batches import Label, is_match
+from models.training.scenes.arrays import Array, pick
 
 _SIDES = (128, 224, 224, 224, 352, 480)
 """Wrong scales too, since a picture without a profile is searched at every scale."""
 _LEAST_SCORE = 0.1
+_MISLEADING = 0.1
+"""The chance of a die, to the die judge, above which a false spot is shown to it more often."""
 
 
 @torch.inference_mode()
@@ -24,6 +26,9 @@ def mine(work: Path) -> None:
     torch.set_num_threads(1)
     finder, rng = Finder().eval(), np.random.default_rng(0)
     finder.load_state_dict(torch.load(work / "finder.pt")["weights"])
+    judge = DieJudge().eval() if (work / "die_judge.pt").exists() else None
+    if judge:
+        judge.load_state_dict(torch.load(work / "die_judge.pt")["weights"])
     for path in sorted((work / "scenes").glob("*.json")):
         notes = path.with_suffix(".decoys")
         if notes.exists() and notes.stat().st_mtime > (work / "finder.pt").stat().st_mtime:
@@ -41,8 +46,19 @@ def mine(work: Path) -> None:
             kind, size = KINDS[channel], float(FINDER_SIZE * np.exp(log_size) * zoom)
             if not any(label["kind"] == kind and is_match(label, x, y, size) for label in labels):
                 decoys.append({"kind": f"not {kind}", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
+        if judge and (false_dice := _false_dice(judge, picture, decoys)):
+            path.with_suffix(".misleading").write_text(json.dumps(false_dice))
         path.with_suffix(".draft").write_text(json.dumps(decoys))
         path.with_suffix(".draft").replace(notes)
+
+
+def _false_dice(judge: DieJudge, picture: Array, decoys: list[Label]) -> list[Label]:
+    spots = [decoy for decoy in decoys if decoy["kind"] == "not die"]
+    if not spots:
+        return []
+    crops = np.stack([DIE_FRAMING.cut(picture, spot["x"], spot["y"], spot["size"]) for spot in spots])
+    chances = judge(torch.from_numpy(crops))[0].softmax(1)[:, 1:STONE].sum(1)
+    return [spot | {"kind": "false die"} for spot, chance in zip(spots, chances, strict=True) if chance > _MISLEADING]
 
 
 if __name__ == "__main__":

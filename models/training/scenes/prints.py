@@ -79,13 +79,13 @@ def ornament(rng: Rng, size: int) -> Array:
         panel = cv2.convexHull(corners)
         cv2.fillPoly(picture, [panel], pick(rng, tones), cv2.LINE_AA)
         cv2.polylines(picture, [panel], True, pick(rng, tones[2:4]), int(rng.integers(1, 4)), cv2.LINE_AA)
-        ink, motif, radius = pick(rng, tones), int(rng.integers(4)), max(1, round(scale * rng.uniform(0.06, 0.2)))
+        pen, motif, radius = pick(rng, tones), int(rng.integers(4)), max(1, round(scale * rng.uniform(0.06, 0.2)))
         for x, y in np.linspace(corners.mean(0), corners[0], int(rng.integers(1, 6))).astype(int).tolist():
             if motif < 2:
-                cv2.circle(picture, (x, y), radius, ink, -1 if motif else 1, cv2.LINE_AA)
+                cv2.circle(picture, (x, y), radius, pen, -1 if motif else 1, cv2.LINE_AA)
             else:
                 marker = cv2.MARKER_DIAMOND if motif == 2 else cv2.MARKER_TILTED_CROSS
-                cv2.drawMarker(picture, (x, y), ink, marker, 3 * radius, int(rng.integers(1, 4)), cv2.LINE_AA)
+                cv2.drawMarker(picture, (x, y), pen, marker, 3 * radius, int(rng.integers(1, 4)), cv2.LINE_AA)
     return picture
 
 
@@ -108,12 +108,12 @@ def game_board(rng: Rng, size: int) -> Array:
     return board
 
 
-def _ink(tone: Array) -> tuple[int, ...]:
+def ink(tone: Array) -> tuple[int, ...]:
     return tuple(int(channel * 255) for channel in tone[::-1])
 
 
-def _write(rng: Rng, draw: ImageDraw.ImageDraw, at: tuple[float, float], size: int, text: str, tone: Array) -> None:
-    draw.text(at, text, _ink(tone), _font(pick(rng, _FONT_FILES), size), anchor="mm")
+def write(rng: Rng, draw: ImageDraw.ImageDraw, at: tuple[float, float], size: int, text: str, tone: Array) -> None:
+    draw.text(at, text, ink(tone), _font(pick(rng, _FONT_FILES), size), anchor="mm")
 
 
 def _words(rng: Rng, length: int) -> str:
@@ -131,31 +131,31 @@ def _card(rng: Rng) -> Image.Image:
     kind = pick(rng, ("role", "role", "role", "back", "suit", "suit", "picture"))
     paper = vivid(rng) if kind == "back" else pale(rng) if kind == "suit" or chance(rng, 0.7) else any_colour(rng)
     border = 0 if kind == "suit" else pick(rng, (0, 6, 12))
-    draw.rounded_rectangle((0, 0, 199, 279), pick(rng, (2, 12)), _ink(paper), _ink(any_colour(rng)), border)
-    ink = dark(rng) if paper.mean() > 0.5 else pale(rng)
+    draw.rounded_rectangle((0, 0, 199, 279), pick(rng, (2, 12)), ink(paper), ink(any_colour(rng)), border)
+    pen = dark(rng) if paper.mean() > 0.5 else pale(rng)
     if kind == "suit":
         suit = pick(rng, "♠♣♥♦")
-        ink = ink if suit in "♠♣" else np.array([0.15, 0.1, 0.8])
+        pen = pen if suit in "♠♣" else np.array([0.15, 0.1, 0.8])
         columns, rows = (
             pick(rng, ((100,), (62, 138), (62, 138))),
             pick(rng, ((140,), (65, 215), (65, 140, 215), (55, 112, 168, 225))),
         )
         for at in [(x, y) for x in columns for y in rows] + [(100, 102)] * int(rng.integers(2)):
-            _write(rng, draw, at, 56, suit, ink)
+            write(rng, draw, at, 56, suit, pen)
         for x, y in ((20, 24), (180, 230)):
-            _write(rng, draw, (x, y), 30, pick(rng, "A23456789JQK"), ink)
-            _write(rng, draw, (x, y + 28), 24, suit, ink)
+            write(rng, draw, (x, y), 30, pick(rng, "A23456789JQK"), pen)
+            write(rng, draw, (x, y + 28), 24, suit, pen)
     elif kind == "back":
-        _write(rng, draw, (100, 140), pick(rng, (36, 44)), _words(rng, 4), ink)
+        write(rng, draw, (100, 140), pick(rng, (36, 44)), _words(rng, 4), pen)
     else:
         if kind == "picture":
             sheet.paste(Image.fromarray(pick(rng, (photo, collage, ornament))(rng, 160)), (20, 56))
         else:
             _stamp(rng, sheet, 100, 130, int(rng.integers(70, 150)))
-        _write(rng, draw, (34, 36), 44, pick(rng, "1234"), vivid(rng))
-        _write(rng, draw, (120, 36), 30, _words(rng, int(rng.integers(1, 5))), ink)
+        write(rng, draw, (34, 36), 44, pick(rng, "1234"), vivid(rng))
+        write(rng, draw, (120, 36), 30, _words(rng, int(rng.integers(1, 5))), pen)
         for line in range(int(rng.integers(4))):
-            _write(rng, draw, (100, 214 + 20 * line), 16, _words(rng, 9), ink)
+            write(rng, draw, (100, 214 + 20 * line), 16, _words(rng, 9), pen)
     return sheet
 
 
@@ -164,14 +164,14 @@ def _token(rng: Rng) -> Image.Image:
     draw = ImageDraw.Draw(sheet)
     kind = pick(rng, ("emoji", "emoji", "letter", "disc", "disc", "tile"))
     if kind == "disc":
-        draw.ellipse((8, 8, 112, 112), _ink(pick(rng, (pale, any_colour))(rng)), _ink(dark(rng)), pick(rng, (0, 4)))
+        draw.ellipse((8, 8, 112, 112), ink(pick(rng, (pale, any_colour))(rng)), ink(dark(rng)), pick(rng, (0, 4)))
     if kind == "tile":
-        draw.regular_polygon((60, 60, 58), pick(rng, (4, 6)), fill=_ink(any_colour(rng)), outline=_ink(pale(rng)))
+        draw.regular_polygon((60, 60, 58), pick(rng, (4, 6)), fill=ink(any_colour(rng)), outline=ink(pale(rng)))
     if kind == "emoji" or chance(rng, 0.25):
         _stamp(rng, sheet, 60, 60, 116 if kind == "emoji" else 70)
     else:
-        ink = pick(rng, (dark, dark, any_colour))(rng)
-        _write(rng, draw, (60, 56), 96 if kind == "letter" else 50, _words(rng, 1), ink)
+        pen = pick(rng, (dark, dark, any_colour))(rng)
+        write(rng, draw, (60, 56), 96 if kind == "letter" else 50, _words(rng, 1), pen)
     return sheet
 
 
