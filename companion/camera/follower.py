@@ -10,9 +10,10 @@ from companion.games.errors import GameError
 from companion.games.protocol import Move
 from companion.games.ushikoro import UshikoroState
 from companion.match import Evidence, MadeBy, Snapshot
+from companion.referee.hindsight import borne_out
 from companion.referee.looks import AreaLook, CardLook, Survey
 from companion.referee.referee import Referee, Ruling
-from companion.referee.verdicts import Play
+from companion.referee.verdicts import Play, RollQuestion
 
 
 class Door(Protocol):
@@ -101,6 +102,9 @@ class Follower:
 
     def _rule(self) -> Play | None:
         self.ruling = self.referee.rule(self.state, self.now)
+        question = self.ruling.question
+        if isinstance(question, RollQuestion) and (play := borne_out(self.referee, self.state, question, self.now)):
+            self.ruling = Ruling(play, notices=self.ruling.notices)
         return self.ruling.play
 
     def _make(self, play: Play) -> bool:

@@ -14,8 +14,8 @@ from companion.match import Evidence, MadeBy, Seat, Snapshot, next_step, opening
 from companion.referee.verdicts import Notice, Question
 from vision.sources import Frame, Stream
 
-_PATIENCE = 20.0
-"""Seconds of the recording in which a question may yet answer itself."""
+_PATIENCE = 120.0
+"""Seconds of the recording in which a question may yet answer itself, which can take until the next turn's rolls."""
 
 
 class Notebook:

@@ -9,6 +9,7 @@ from companion.referee.checks import Checks
 from companion.referee.looks import AreaLook, CardLook, Survey
 from companion.referee.reveals import Reveals
 from companion.referee.rolls import Rolls, Wanted
+from companion.referee.throws import Attempt
 from companion.referee.verdicts import Notice, Play, Question
 
 
@@ -60,6 +61,11 @@ class Referee:
             if verdict is None and self.rolls.blocked(now, self.due_since):
                 notices += (Notice("clear_area", "clear_area"),)
         return Ruling(verdict, None, notices) if isinstance(verdict, Play) else Ruling(None, verdict, notices)
+
+    def attempt(self, state: UshikoroState) -> Attempt | None:
+        """What was seen of the awaited roll."""
+        wanted = self._wanted(state)
+        return self.rolls.attempt(wanted) if wanted else None
 
     def moved(self, before: UshikoroState, move: Move, now: float, by_camera: bool) -> "Referee":
         """After any move, tapped or its own, so that what the move stood for is not entered again."""
