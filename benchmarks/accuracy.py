@@ -7,6 +7,7 @@ python -m benchmarks.accuracy /tmp/test-tables/*
 import argparse
 import json
 from collections import Counter
+from collections.abc import Sequence
 from math import dist
 from pathlib import Path
 from typing import Any
@@ -17,25 +18,25 @@ from calibration.teaching import teach
 from vision.images import load_image
 from vision.look import Look
 from vision.pieces import read_pieces
-from vision.sighting import Cow
-
-_CONFIDENCES = (0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
+from vision.sighting import Cow, Point
 
 
-def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
-    """Pairs cows nearest first, within half a length. A missed or invented cow counts as a wrong one."""
-    truth = label["cows"]
-    gaps = [(dist((t["x"], t["y"]), (s.x, s.y)), i, j) for i, t in enumerate(truth) for j, s in enumerate(seen)]
+def paired(label: dict[str, Any], seen: Sequence[Point]) -> dict[int, int]:
+    """From true cows to those seen, nearest first, within half a length."""
+    gaps = [(dist((cow["x"], cow["y"]), at), i, j) for i, cow in enumerate(label["cows"]) for j, at in enumerate(seen)]
     pairs: dict[int, int] = {}
     for gap, i, j in sorted(gaps):
         if gap <= label["cow_px"] / 2 and i not in pairs and j not in pairs.values():
             pairs[i] = j
+    return pairs
+
+
+def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
+    """A missed or invented cow counts as a wrong one."""
+    truth, pairs = label["cows"], paired(label, [(cow.x, cow.y) for cow in seen])
     exact = sorted(cow["pose"] == "standing" for cow in truth) == sorted(cow.standing for cow in seen)
     unasked = len(seen) == len(truth) and all(cow.sure for cow in seen)
-    least = min((cow.confidence for cow in seen), default=0) if len(seen) == len(truth) else 0
-    passed = [level for level in _CONFIDENCES if least > level]
-    outcomes = ("unasked",) if exact else ("unasked", "silent")
-    return Counter(f"{outcome} at {level}" for outcome in outcomes for level in passed) + Counter(
+    return Counter(
         rolls=1,
         cows=len(truth) + len(seen) - len(pairs),
         right=sum((truth[i]["pose"] == "standing") == seen[j].standing for i, j in pairs.items()),
@@ -76,9 +77,6 @@ def main() -> None:
         count = tally_table(table, arguments.untaught)
         print(table.name, figures(count), flush=True)
         total += count
-    for level in _CONFIDENCES:
-        unasked, silent = total[f"unasked at {level}"], total[f"silent at {level}"]
-        print(f"If sure meant above {level}: {unasked} of {total['rolls']} rolls unasked, {silent} wrong and sure")
     print(figures(total))
 
 

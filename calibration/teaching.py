@@ -8,7 +8,8 @@ from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
 from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
-from calibration.look import FittedLook, HeldOut, MarkedPhoto, find_cows, fit_look
+from calibration.look import FittedLook, HeldOut, fit_look
+from calibration.marks import MarkedPhoto, find_cows
 from calibration.profile import Profile, clean_name
 from calibration.verdict import Finding, Score, Verdict
 from vision.cards import Deck, DeckError, learn_deck

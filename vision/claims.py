@@ -6,6 +6,7 @@ from math import exp, log
 
 from vision import thresholds
 from vision.finding import Spot
+from vision.judging import CowJudgement
 from vision.sighting import Cow, Die, Stone
 
 WORTH_A_SECOND_LOOK = -3.0
@@ -17,6 +18,8 @@ class Claim:
     evidence: float
     """Log odds that the piece is there."""
     piece: Cow | Die | Stone
+    judgement: CowJudgement | None = None
+    """Cows have one."""
 
 
 def log_odds(chance: float) -> float:
@@ -33,20 +36,27 @@ def finder_evidence(spot: Spot) -> float:
 
 
 def settled(claims: Iterable[Claim]) -> list[Claim]:
-    """The strongest claim to each place. Stones come last, since a pip or a patch can be a convincing one."""
+    """The strongest claim to each place."""
     kept: list[Claim] = []
-    for claim in sorted(claims, key=lambda claim: (isinstance(claim.piece, Stone), -claim.evidence)):
+    for claim in sorted(claims, key=_rank, reverse=True):
         if not any(_crowds_out(other, claim) for other in kept):
             kept.append(claim)
     return kept
 
 
+def _rank(claim: Claim) -> tuple[int, float]:
+    """A pip or a patch can be a convincing stone, so a stone gives way to all but a doubtful cow."""
+    if isinstance(claim.piece, Stone):
+        return (1 if claim.evidence > thresholds.PLAIN_STONE else 0), claim.evidence
+    is_doubtful_cow = isinstance(claim.piece, Cow) and claim.evidence < thresholds.DOUBTFUL_COW
+    return (0 if is_doubtful_cow else 2), claim.evidence + thresholds.PLAIN_STONE * is_doubtful_cow
+
+
 def _crowds_out(stronger: Claim, weaker: Claim) -> bool:
     small, large = sorted((stronger, weaker), key=lambda claim: claim.spot.size)
     gap, ratio = small.spot.gap(large.spot) / large.spot.size, small.spot.size / large.spot.size
-    if not isinstance(large.piece, Cow):
-        return gap < (0.75 if ratio < 0.5 else 0.55)
-    if not isinstance(small.piece, Cow):
-        return gap < 0.32
-    too_weak = weaker.evidence < thresholds.CROWDING_WEIGHT * (thresholds.ELBOW_ROOM - gap)
-    return too_weak or gap < (0.5 if ratio < 0.75 else 0.32)
+    if stronger.judgement and weaker.judgement:
+        first, second = stronger.judgement.outline, weaker.judgement.outline
+        shared = max(second.share_under(first), first.share_under(second)) if gap < 1 else 0
+        return gap < 0.2 or shared > thresholds.SAME_COW or weaker.evidence < thresholds.SHARING_WEIGHT * shared
+    return gap < (0.32 if large.judgement else 0.75 if ratio < 0.5 else 0.55)

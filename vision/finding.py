@@ -49,7 +49,7 @@ def find_spots(image: Image, scale: float, region: Box | None = None) -> list[Sp
     small = _resized(window, scale)
     extra_rows, extra_columns = (-length % FINDER_MULTIPLE for length in small.shape[:2])
     padded = cv2.copyMakeBorder(small, 0, extra_rows, 0, extra_columns, cv2.BORDER_REPLICATE)
-    maps = networks.run("finder", [np.asarray(padded, np.uint8)])[0][0]
+    maps = networks.run("finder", pictures=[np.asarray(padded, np.uint8)])[0][0]
     heat = maps[: len(KINDS), : ceil(small.shape[0] / FINDER_STRIDE), : ceil(small.shape[1] / FINDER_STRIDE)]
     peaks = np.array([layer == cv2.dilate(layer, np.ones((3, 3), np.uint8)) for layer in heat])
     spots = []

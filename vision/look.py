@@ -1,7 +1,8 @@
 """What one set of cows looks like, as fitted on its teaching photos."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from math import hypot
 from typing import Any
 
@@ -11,25 +12,50 @@ from numpy.typing import NDArray
 from vision import thresholds
 from vision.networks import Floats
 from vision.sighting import Image
+from vision.sizes import Sizes
 
-FEATURE_BLOCKS = ((256, 0.5), (256, 0.32), (128, 0.18))
+FEATURE_BLOCKS = ((256, 0.5), (512, 0.32), (256, 0.18))
 """The width and weight of the judge's features, and of the describer's shapes and textures."""
 FEATURES = sum(width for width, _ in FEATURE_BLOCKS)
-_KERNEL_SHARPNESS = 0.4
+_KERNEL_SHARPNESS = 0.5
+_NUMBERS = ("cow_px", "diagonal", "size_spread")
+_ARRAYS = ("gains", "examples", "signs", "votes", "decoys")
 
 
-def squared_gaps(first: Floats, second: Floats) -> Floats:
-    return np.asarray((first * first).sum(1)[:, None] + (second * second).sum(1) - 2 * first @ second.T)
+def squared_gaps(first: Floats, second: Floats, squared_lengths: Floats | None = None) -> Floats:
+    """`squared_lengths` are those of `second`, if they are known."""
+    lengths = (second * second).sum(1) if squared_lengths is None else squared_lengths
+    return np.asarray((first * first).sum(1)[:, None] + lengths - 2 * first @ second.T)
 
 
-def closeness(first: Floats, second: Floats) -> Floats:
-    """The kernel between two sets of scaled features."""
-    return np.asarray(np.exp(-_KERNEL_SHARPNESS * squared_gaps(first, second)))
+def closeness(gaps: Floats) -> Floats:
+    """The kernel, from squared gaps between scaled features."""
+    return np.asarray(np.exp(-_KERNEL_SHARPNESS * gaps))
 
 
-def combined_log_odds(untaught: Floats, vote: Floats) -> Floats:
-    """Log odds of standing, from the judge's own and from the teaching photos' vote (-1 fallen, 1 standing)."""
-    return thresholds.UNTAUGHT_WEIGHT * untaught + thresholds.VOTE_WEIGHT * vote + thresholds.STANDING_BIAS
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """How some views of a spot compare with the taught cows. Each array has a value for each view."""
+
+    vote: Floats
+    """From about -1 for fallen to 1 for standing."""
+    to_standing: Floats
+    to_fallen: Floats
+    """The distance to the nearest taught cow of that pose."""
+
+    def pose_terms(self, untaught: Floats, crowding: Floats | float) -> Floats:
+        """A row for each view, which `thresholds.POSE_WEIGHTS` turn into log odds of standing."""
+        nearest = np.log(np.clip([self.to_standing, self.to_fallen], 0.3, 3))
+        return np.column_stack(np.broadcast_arrays(untaught, self.vote, *nearest, crowding, 1))
+
+    def log_odds_of_standing(self, untaught: Floats, crowding: Floats | float) -> Floats:
+        return self.pose_terms(untaught, crowding) @ thresholds.POSE_WEIGHTS
+
+    @staticmethod
+    def of(vote: Floats, gaps: Floats, signs: Floats) -> "Likeness":
+        """`gaps` are squared, with a column for each of the examples' `signs`."""
+        nearest = (gaps[:, signs == sign].min(1, initial=np.inf) for sign in (1, -1))
+        return Likeness(vote, *(np.sqrt(np.maximum(gap, 0)) for gap in nearest))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +65,13 @@ class Look:
     diagonal: float
     size_spread: float
     """The longest taught cow over the shortest: about 1 for a fixed camera, more for a hand-held one."""
+    sizes: Sizes
     gains: Floats
     """Scale features so that the taught cows lie about one unit from their mean."""
     examples: Floats
     """Scaled features of views of the taught cows, a row each."""
+    signs: Floats
+    """1 for each example that stands, and -1 for the others."""
     votes: Floats
     """Each example's weight in the kernel regression of the pose."""
     decoys: Floats
@@ -51,31 +80,36 @@ class Look:
     def cow_px_in(self, image: Image) -> float:
         return self.cow_px * hypot(*image.shape[:2]) / self.diagonal
 
-    def vote(self, features: Floats) -> Floats:
-        return closeness(features * self.gains, self.examples) @ self.votes
-
-    def strangeness(self, features: Floats) -> Floats:
-        """The distance to the nearest taught cow, stretched for what is nearer still to a decoy."""
+    def compare(self, features: Floats) -> tuple[Likeness, Floats]:
+        """Also gives the strangeness: the distance to the nearest taught cow, stretched if a decoy is nearer still."""
         scaled = features * self.gains
-        to_cows = squared_gaps(scaled, self.examples).min(1)
-        to_decoys = squared_gaps(scaled, self.decoys).min(1, initial=np.inf)
-        return np.asarray(np.sqrt(np.maximum(to_cows, 0) + 3 * np.maximum(to_cows - 2 * to_decoys, 0)))
+        gaps = squared_gaps(scaled, self.examples, self._squared_lengths)
+        to_cows, to_decoys = gaps.min(1), squared_gaps(scaled, self.decoys).min(1, initial=np.inf)
+        strangeness = np.sqrt(np.maximum(to_cows, 0) + 3 * np.maximum(to_cows - 2 * to_decoys, 0))
+        return Likeness.of(closeness(gaps) @ self.votes, gaps, self.signs), strangeness
+
+    @cached_property
+    def _squared_lengths(self) -> Floats:
+        return np.asarray((self.examples * self.examples).sum(1))
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return {field.name: np.asarray(getattr(self, field.name), np.float32) for field in fields(self)}
+        values = {name: getattr(self, name) for name in _NUMBERS + _ARRAYS}
+        values["sizes"] = [*self.sizes.plane, self.sizes.leeway]
+        return {name: np.asarray(value, np.float32) for name, value in values.items()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Look":
         """Raises ValueError for arrays that `to_arrays` cannot have made."""
         try:
-            values = [np.asarray(arrays[field.name], np.float32) for field in fields(cls)]
+            values = [np.asarray(arrays[name], np.float32) for name in (*_NUMBERS, "sizes", *_ARRAYS)]
             cow_px, diagonal, size_spread = (value.item() for value in values[:3])
         except (KeyError, TypeError) as error:
             raise ValueError(f"the fitted look is incomplete: {error}") from error
-        gains, examples, votes, decoys = values[3:]
+        sizes, gains, examples, signs, votes, decoys = values[3:]
         widths_fit = gains.shape == examples.shape[1:] == decoys.shape[1:] == (FEATURES,)
-        sizes_fit = 1 <= cow_px <= diagonal and 1 <= size_spread < 100
-        finite = all(np.isfinite(value).all() for value in values)
-        if not (widths_fit and votes.shape == examples.shape[:1] and votes.size and sizes_fit and finite):
+        rows_fit = votes.size and votes.shape == signs.shape == examples.shape[:1]
+        sizes_fit = 1 <= cow_px <= diagonal and 1 <= size_spread < 100 and sizes.shape == (4,) and abs(sizes).max() < 50
+        if not (widths_fit and rows_fit and sizes_fit and all(np.isfinite(value).all() for value in values)):
             raise ValueError("the fitted look is malformed")
-        return cls(cow_px, diagonal, size_spread, gains, examples, votes, decoys)
+        plane, leeway = sizes[:3], float(sizes[3])
+        return cls(cow_px, diagonal, size_spread, Sizes(plane, leeway), gains, examples, signs, votes, decoys)

@@ -14,7 +14,7 @@ from vision.sighting import Image
 
 Floats = NDArray[np.floating[Any]]
 NAMES = ("finder", "cow_judge", "die_judge", "describer")
-_BATCH = 16
+BATCH = 16
 """Crops judged at once. onnxruntime keeps the memory that its largest batch needed."""
 
 
@@ -71,11 +71,11 @@ def _session(name: str) -> Any:
         raise ModelError(f"models/{name}.onnx is damaged. Install Makiba again.") from error
 
 
-def run(name: str, pictures: Sequence[Image]) -> list[Floats]:
-    """Each of the network's outputs, with a row for each picture. There must be at least one, all of one size."""
+def run(name: str, **inputs: Sequence[Image] | Floats) -> list[Floats]:
+    """Each of the network's outputs, with a row for each row of the inputs. There must be at least one."""
     batches = [
-        _session(name).run(None, {"pictures": np.stack(pictures[start : start + _BATCH])})
-        for start in range(0, len(pictures), _BATCH)
+        _session(name).run(None, {key: np.asarray(rows[start : start + BATCH]) for key, rows in inputs.items()})
+        for start in range(0, min(map(len, inputs.values())), BATCH)
     ]
     return [np.concatenate(output) for output in zip(*batches, strict=True)]
 

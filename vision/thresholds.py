@@ -10,16 +10,19 @@ MISFIT_WEIGHT = 5.0
 """For the log of how much larger or smaller than the other cows it is."""
 COW_SIZES = (0.55, 1.75)
 """How much smaller and larger than usual a cow can look, near the camera or far from it."""
-ELBOW_ROOM, CROWDING_WEIGHT = 0.7, 7.0
-"""Within this many lengths of a likelier cow, a spot is often a part of that cow."""
+SAME_COW, SHARING_WEIGHT = 0.75, 12.0
+"""Two outlines that share more than this are one cow's. A smaller share counts against the less likely of the two."""
 
-UNTAUGHT_WEIGHT, VOTE_WEIGHT, STANDING_BIAS = 0.08, 6.3, -1.0
-"""The bias is against standing because there is one way to stand and many to fall, some of them never taught."""
+POSE_WEIGHTS = (0.13, 3.71, -9.29, 3.55, 1.48, -2.94)
+"""For the judge's own log odds, the vote, the logs of the distances to a standing and a fallen cow, crowding, and 1.
+
+They lean against standing because there is one way to stand and many to fall, some of them never taught.
+"""
 SURE_COW = 0.95
 """The chance that a cow is there and that its pose is right, taught."""
 SURE_COW_UNTAUGHT = 0.99
-SECOND_LOOK = 0.98
-"""A cow with less confidence than this is judged again from more views."""
+SECOND_LOOK, THIRD_LOOK = 0.985, 0.97
+"""A cow with less confidence than these is judged again, each time from more views."""
 
 DIE_EVIDENCE = 1.5
 SURE_DIE_EVIDENCE = 3.0
@@ -29,3 +32,5 @@ DIE_SIZES = (0.55, 1.8)
 DIE_IN_COWS = (0.25, 1.5)
 """A die's edge, in taught cow lengths."""
 STONE_EVIDENCE = 0.0
+PLAIN_STONE, DOUBTFUL_COW = 3.0, 4.0
+"""A stone with more evidence than the first beats a cow in its place with less than the second."""

@@ -7,7 +7,7 @@ from calibration import coaching, corrections
 from calibration.advice import Advice
 from calibration.errors import TeachingError
 from calibration.lesson import Correction, Lesson, Photo, PosePhoto, only_around, same_shape, size_of, working_size
-from calibration.look import find_cows
+from calibration.marks import find_cows
 from calibration.profile import Profile
 from calibration.teaching import Progress, check_die, learn_cards, teach
 from calibration.verdict import Finding, Level, Score

@@ -1,10 +1,10 @@
-"""The networks. Each takes BGR bytes as batch × height × width × 3."""
+"""The networks. All but the describer take BGR bytes as batch × height × width × 3."""
 
 import timm
 import torch
 from torch import Tensor, nn
 
-from models.inputs import CHART_SIDE, COW_FRAMING, KINDS, STONE
+from models.inputs import CHART_SIDE, KINDS, STONE
 
 PRETRAINED = "resnet18.a1_in1k"
 
@@ -75,9 +75,9 @@ class _Judge(nn.Module):
         self.placement = nn.Linear(256 * cells * cells, 3)
         nn.init.zeros_(self.placement.weight)
 
-    def judge(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def judge(self, stem: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The head's outputs, the true placement (dx, dy in sizes; log size), and the features, pooled and not."""
-        cells = self.stages(self.stem(_levelled(crops))).flatten(2).transpose(1, 2).float()
+        cells = self.stages(stem).flatten(2).transpose(1, 2).float()
         with torch.autocast("cpu", enabled=False):
             weights = torch.softmax(self.attention(cells)[..., 0] + self.centre_bias, 1)
             features = self.norm((cells * weights[..., None]).sum(1))
@@ -85,23 +85,18 @@ class _Judge(nn.Module):
 
 
 class CowJudge(_Judge):
-    OUTPUTS = ("cow", "standing", "axes", "placement", "features", "chart")
+    OUTPUTS = ("cow", "standing", "axes", "placement", "features", "chart", "stem")
 
     def __init__(self) -> None:
         super().__init__(cells=5, outputs=8)
         self.charting = nn.Sequential(nn.LayerNorm(256), nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 5 * 3 * 3))
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        outputs, placement, features, cells = self.judge(crops)
+        stem = self.stem(_levelled(crops))
+        outputs, placement, features, cells = self.judge(stem)
         patches = self.charting(cells).float().transpose(1, 2).reshape(-1, 5 * 3 * 3, CHART_SIDE // 3, CHART_SIDE // 3)
-        return (
-            outputs[:, 0],
-            outputs[:, 1],
-            outputs[:, 2:],
-            placement,
-            features,
-            nn.functional.pixel_shuffle(patches, 3),
-        )
+        chart = nn.functional.pixel_shuffle(patches, 3)
+        return outputs[:, 0], outputs[:, 1], outputs[:, 2:], placement, features, chart, stem
 
 
 class DieJudge(_Judge):
@@ -111,24 +106,37 @@ class DieJudge(_Judge):
         super().__init__(cells=4, outputs=STONE + 1)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        return self.judge(crops)[:2]
+        return self.judge(self.stem(_levelled(crops)))[:2]
 
 
 class Describer(nn.Module):
-    """ResNet-18 as ImageNet left it. It keeps what the cow judge learns to ignore: this set's paint and texture."""
+    """ResNet-18 as ImageNet left it. It keeps what the cow judge learns to ignore: this set's paint and texture.
 
+    It starts from the judge's stem, and describes the cow's front and rear apart, as the judge charts them.
+    """
+
+    INPUTS = ("chart", "stem")
     OUTPUTS = ("shapes", "textures")
 
     def __init__(self) -> None:
         super().__init__()
-        self.resnet = timm.create_model(PRETRAINED, pretrained=True, features_only=True, out_indices=(2, 3))
+        resnet = timm.create_model(PRETRAINED, pretrained=True)
+        self.textures, self.shapes = resnet.layer2, resnet.layer3
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        textures, shapes = self.resnet(_levelled(crops))
+    def forward(self, chart: Tensor, stem: Tensor) -> tuple[Tensor, ...]:
+        own, front = chart[:, :1].sigmoid(), (5 * chart[:, 2:3]).sigmoid()
+        halves = torch.cat([own * front, own * (1 - front)], 1)
+        textures = self.textures(stem)
         return tuple(
-            cells.flatten(2) @ torch.softmax(-5 * _centre_distances(side), 0)
-            for cells, side in ((shapes, COW_FRAMING.side // 16), (textures, COW_FRAMING.side // 8))
+            _pooled(cells, nn.functional.avg_pool2d(nn.functional.interpolate(halves, scale_factor=2), step))
+            for cells, step in ((self.shapes(textures), 6), (textures, 3))
         )
+
+
+def _pooled(cells: Tensor, weights: Tensor) -> Tensor:
+    """The root of each weighted mean, so that a few strong features do not decide every distance."""
+    weights = weights.flatten(2)
+    return (weights @ cells.flatten(2).transpose(1, 2) / (weights.sum(2, keepdim=True) + 1e-3)).flatten(1).sqrt()
 
 
 NETWORKS: dict[str, type[nn.Module]] = {

@@ -27,8 +27,10 @@ Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
 _OTHER_COW_ROWS = 26
+_FINDER_SCENES: tuple[str, ...] = ("cows", "field") * 4 + ("lamplit",) * 3 + ("cup",)
+_FINDER_SCENES += ("dice", "clutter", "bare", "ornate", "near", "board") * 2
 _DIE_SCENES = (
-    ("dice",) * 6 + ("board", "misleading") * 3 + ("cup", "clutter", "bare", "ornate", "cows", "near", "field")
+    ("dice",) * 6 + ("board", "misleading", "ornate") * 2 + ("cup", "clutter", "bare", "cows", "near", "field")
 )
 EPISODES, EPISODE_COWS = 6, 10
 """A cow batch opens with this many tables of this many cows, so that the features can be trained for teaching."""
@@ -85,9 +87,7 @@ def _stacked(rows: list[dict[str, Any]]) -> Batch:
 
 
 def finder_batch(scenes: Scenes) -> Batch:
-    kinds = ("cows", "field", "lamplit", "dice", "clutter", "bare", "ornate", "near") * 2
-    kinds += ("cows", "cows", "field", "field", "lamplit", "board", "board", "cup")
-    return _stacked([_finder_row(scenes, kind) for kind in kinds])
+    return _stacked([_finder_row(scenes, kind) for kind in _FINDER_SCENES])
 
 
 def _finder_row(scenes: Scenes, kind: str) -> dict[str, Array]:
@@ -230,7 +230,7 @@ def _chart(shot: Shot, parts: Array, owner: Label | None, cut: tuple[float, ...]
     is_cow[[label["number"] for label in shot.labels if label["kind"] == "cow"]] = True
     own = fine[..., 3:] == owner["number"]
     places = (fine[..., :3] / 127.5 - 1) * (1, -1 if mirror else 1, 1)
-    layers = np.dstack([own, is_cow[fine[..., 3:]] & ~own, places * own]).astype(np.float32)
+    layers = np.dstack([own, is_cow[fine[..., 3:].astype(np.uint8)] & ~own, places * own]).astype(np.float32)
     cells = layers.reshape(CHART_SIDE, 3, CHART_SIDE, 3, 5).mean((1, 3)).transpose(2, 0, 1)
     cells[2:] /= np.maximum(cells[0], 0.01)
     return np.asarray(cells)

@@ -17,16 +17,20 @@ def export(name: str, work: Path, folder: Path) -> None:
     if name != "describer":
         network.load_state_dict(torch.load(work / f"{name}.pt")["weights"])
     side = DIE_FRAMING.side if name == "die_judge" else COW_FRAMING.side
+    example = (torch.zeros(2, side, side, 3, dtype=torch.uint8),)
+    if name == "describer":
+        example = NETWORKS["cow_judge"]()(*example)[-2:]
+    inputs = list(getattr(network, "INPUTS", ("pictures",)))
     outputs = list(getattr(network, "OUTPUTS", ("maps",)))
     free = {0: "batch", 1: "height", 2: "width"} if name == "finder" else {0: "batch"}
     buffer = io.BytesIO()
     torch.onnx.export(
         network,
-        (torch.zeros(2, side, side, 3, dtype=torch.uint8),),
+        example,
         buffer,
-        input_names=["pictures"],
+        input_names=inputs,
         output_names=outputs,
-        dynamic_axes={"pictures": free},
+        dynamic_axes=dict.fromkeys(inputs, free),
         opset_version=17,
         dynamo=False,
     )

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -32,8 +31,9 @@ def _stock(kind: str, number: int) -> tuple[Solid, float]:
     rng = np.random.default_rng([TRAINING_STREAM, ord(kind[0]), number])
     if kind == "clutter":
         return props.clutter(rng)
-    makers: dict[str, Callable[[Rng], Solid]] = {"die": props.die, "stone": props.stone, "hand": props.hand}
-    return makers[kind](rng), 1.0
+    if kind == "die":
+        return props.die(rng, narrowest_six=0.55), 1.0
+    return props.stone(rng) if kind == "stone" else props.hand(rng), 1.0
 
 
 def _dice(rng: Rng, count: int, size: float) -> list[Piece]:

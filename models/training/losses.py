@@ -24,15 +24,15 @@ def finder_loss(network: nn.Module, batch: Terms) -> Terms:
 
 
 def cow_loss(network: nn.Module, batch: Terms) -> Terms:
-    is_cow, standing, axes, placement, features, chart = network(batch["crops"])
+    is_cow, standing, axes, placement, features, chart, _ = network(batch["crops"])
     cows, episodes = batch["cow"] == 1, slice(EPISODES * EPISODE_COWS)
     stands, owned = batch["standing"][cows], batch["owned"]
     return {
         "cow": functional.binary_cross_entropy_with_logits(is_cow, batch["cow"]),
-        "standing": functional.binary_cross_entropy_with_logits(standing[cows], stands),
+        "standing": functional.binary_cross_entropy_with_logits(standing[cows], stands) * 1.5,
         "axes": functional.smooth_l1_loss(axes[cows], batch["axes"][cows], beta=0.15) * 2,
         "placement": functional.l1_loss(placement[owned], batch["placement"][owned]) * 3,
-        "taught": _taught_loss(features[episodes], stands[episodes]) * 0.4,
+        "taught": _taught_loss(features[episodes], stands[episodes]),
         **_chart_loss(chart[owned], batch["chart"][owned]),
     }
 

@@ -29,9 +29,10 @@ def mine(work: Path) -> None:
     judge = DieJudge().eval() if (work / "die_judge.pt").exists() else None
     if judge:
         judge.load_state_dict(torch.load(work / "die_judge.pt")["weights"])
+    trained_at = max((work / f"{name}.pt").stat().st_mtime for name in ("finder", "die_judge" if judge else "finder"))
     for path in sorted((work / "scenes").glob("*.json")):
         notes = path.with_suffix(".decoys")
-        if notes.exists() and notes.stat().st_mtime > (work / "finder.pt").stat().st_mtime:
+        if notes.exists() and notes.stat().st_mtime > trained_at:
             continue
         picture, labels = np.asarray(cv2.imread(str(path.with_suffix(".jpg")))), json.loads(path.read_text())
         side = pick(rng, _SIDES)
@@ -47,9 +48,14 @@ def mine(work: Path) -> None:
             if not any(label["kind"] == kind and is_match(label, x, y, size) for label in labels):
                 decoys.append({"kind": f"not {kind}", "x": round(x, 1), "y": round(y, 1), "size": round(size, 1)})
         if judge and (false_dice := _false_dice(judge, picture, decoys)):
-            path.with_suffix(".misleading").write_text(json.dumps(false_dice))
-        path.with_suffix(".draft").write_text(json.dumps(decoys))
-        path.with_suffix(".draft").replace(notes)
+            _write(path.with_suffix(".misleading"), false_dice)
+        _write(notes, decoys)
+
+
+def _write(path: Path, labels: list[Label]) -> None:
+    """In one step, since training may be reading the scenes."""
+    path.with_suffix(".draft").write_text(json.dumps(labels))
+    path.with_suffix(".draft").replace(path)
 
 
 def _false_dice(judge: DieJudge, picture: Array, decoys: list[Label]) -> list[Label]:

@@ -10,19 +10,21 @@ from pathlib import Path
 from models.training.architectures import NETWORKS
 
 _SCENES = {
-    "cows": 3600,
-    "dice": 2000,
-    "lamplit": 1200,
-    "clutter": 1000,
-    "bare": 1000,
-    "field": 900,
-    "ornate": 700,
-    "near": 500,
+    "cows": 6000,
+    "dice": 3550,
+    "field": 2600,
+    "lamplit": 1900,
+    "bare": 1500,
+    "clutter": 1400,
+    "ornate": 1000,
+    "near": 800,
+    "board": 550,
+    "cup": 250,
 }
 _ROUNDS = {
-    "finder": ((2000, 5e-3), (3200, 4e-3), (400, 8e-4)),
-    "cow_judge": ((1500, 1.5e-3), (4200, 1.2e-3)),
-    "die_judge": ((1200, 1.5e-3), (1700, 1.1e-3)),
+    "finder": ((2000, 5e-3), (3200, 4e-3), (400, 8e-4), (2600, 2.2e-3)),
+    "cow_judge": ((1500, 1.5e-3), (4200, 1.2e-3), (7200, 1e-3)),
+    "die_judge": ((1200, 1.5e-3), (1700, 1.1e-3), (2400, 8e-4), (1000, 5e-4)),
 }
 """Steps and learning rate. A further round is one more entry."""
 _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "4000000000"}
@@ -40,6 +42,8 @@ def rebuild(work: Path, folder: Path, share: float) -> None:
 
     def train(name: str) -> None:
         for seed, (steps, rate) in enumerate(_ROUNDS[name], 1):
+            if (name, seed) == ("die_judge", 3):
+                _run("mine", work)  # Again, now that the die judge has mistakes of its own to show.
             _run("train", name, work, max(2, round(steps * share)), rate, seed)
 
     with ThreadPoolExecutor(2) as cores:
@@ -53,7 +57,7 @@ def rebuild(work: Path, folder: Path, share: float) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for the scenes and checkpoints, about 1 GB")
+    parser.add_argument("work", type=Path, help="a folder for the scenes and checkpoints, about 2 GB")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1], help="where the ONNX files go")
     parser.add_argument("--share", type=float, default=1.0, help="of the scenes and steps; 0.001 tries the whole way")
     rebuild(**vars(parser.parse_args()))

@@ -25,9 +25,11 @@ def restore(name: str, work: Path, folder: Path) -> None:
     }
     network = NETWORKS[name]().eval()
     network.load_state_dict(stored, strict=False)
-    for node in graph.node:
-        if node.op_type == "MatMul" and node.input[1] in stored:
-            network.attention.weight.data = stored[node.input[1]].T.contiguous()
+    # Layers that work cell by cell lose their names, and are known by their order.
+    by_cell = [layer for key, layer in network.named_modules() if key in ("attention", "charting.1", "charting.3")]
+    unnamed = [stored[node.input[1]] for node in graph.node if node.op_type == "MatMul" and node.input[1] in stored]
+    for layer, weight in zip(by_cell, unnamed, strict=True):
+        layer.weight.data = weight.T.contiguous()
     # The graph lists its convolutions in the order in which the network runs them.
     folded = iter([[stored[key] for key in node.input[1:]] for node in graph.node if node.op_type == "Conv"])
     pending: list[Tensor] = []

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from calibration.look import MarkedPhoto, find_cows, fit_look
+from calibration.look import fit_look
+from calibration.marks import MarkedPhoto, find_cows
 from models.training.scenes import surfaces
 from models.training.scenes.camera import Camera, Lighting
 from models.training.scenes.pieces import Breed

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from calibration.look import find_cows, fit_look
+from calibration.look import fit_look
+from calibration.marks import find_cows
 from vision.look import Look
 
 
@@ -15,6 +17,12 @@ def test_every_teaching_cow_is_found_and_told_apart(marked, fitted):
 
 def test_what_the_empty_table_shows_is_not_a_cow(teaching):
     assert find_cows([teaching["fallen-1"]], empty=teaching["fallen-1"]) == [[]]
+
+
+def test_a_fixture_is_known_in_another_light_and_cows_are_kept(teaching):
+    dimmer = cv2.convertScaleAbs(np.roll(teaching["fallen-1"], 3, axis=1), alpha=0.6)
+    assert find_cows([teaching["fallen-1"]], empty=dimmer) == [[]]
+    assert len(find_cows([teaching["fallen-1"]], empty=teaching["empty"][::2, ::2])[0]) == 12
 
 
 def test_a_cow_taught_wrongly_does_not_vouch_for_itself(marked):
@@ -36,11 +44,19 @@ def test_photos_without_marks_are_refused(marked):
 def test_a_look_survives_being_stored(fitted):
     look = fitted.look
     features = look.examples / look.gains
-    assert np.allclose(Look.from_arrays(look.to_arrays()).vote(features), look.vote(features), atol=1e-5)
+    (stored, _), (fitted_now, _) = Look.from_arrays(look.to_arrays()).compare(features), look.compare(features)
+    assert np.allclose(stored.pose_terms(0, 0), fitted_now.pose_terms(0, 0), atol=1e-3)
 
 
 @pytest.mark.parametrize(
-    "damage", [{"votes": np.zeros(3)}, {"cow_px": np.array(np.nan)}, {"diagonal": np.zeros(2)}, {"decoys": np.zeros(4)}]
+    "damage",
+    [
+        {"votes": np.zeros(3)},
+        {"cow_px": np.array(np.nan)},
+        {"diagonal": np.zeros(2)},
+        {"decoys": np.zeros(4)},
+        {"sizes": np.zeros(2)},
+    ],
 )
 def test_a_damaged_look_is_refused(fitted, damage):
     with pytest.raises(ValueError):

@@ -16,7 +16,7 @@ def test_the_shipped_networks_fit_in_30_megabytes():
 
 def test_a_missing_network_is_named():
     with pytest.raises(networks.ModelError, match=r"absent\.onnx cannot be read"):
-        networks.run("absent", [np.zeros((16, 16, 3), np.uint8)])
+        networks.run("absent", pictures=[np.zeros((16, 16, 3), np.uint8)])
 
 
 @pytest.mark.parametrize("size", [30, 100, 400])

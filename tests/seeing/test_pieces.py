@@ -12,7 +12,10 @@ from models.training.scenes import props, surfaces, unseen
 from models.training.scenes.camera import Lighting
 from models.training.scenes.pieces import die_showing, lying_flat, pushed_against
 from models.training.scenes.render import TableTop, render
+from vision.cows import cow_claims
+from vision.finding import Spot
 from vision.pieces import read_pieces
+from vision.touching import overlooked_spots
 
 POSES = (True, False, False, True, False)
 JAPANESE_DIE = np.array([(0.93, 0.94, 0.95), (0.1, 0.1, 0.1), (0.1, 0.1, 0.8)]).T
@@ -59,6 +62,17 @@ def test_touching_cows_are_told_apart(table, fitted, row):
     pairs = [cow for first in row[::2] for cow in (first, pushed_against(rng, table.breed.cow(rng, True), first))]
     seen = read_pieces(photo(table, pairs), fitted.look)
     assert sorted(cow.standing for cow in seen.cows) == sorted(bool(cow.value) for cow in pairs)
+
+
+def test_a_touching_cow_that_the_finder_passed_over_is_found_from_its_neighbour(table, fitted, row):
+    neighbour = pushed_against(np.random.default_rng(2), row[0], row[2])
+    picture = photo(table, [row[2], neighbour])
+    known = cow_claims(picture, [Spot("cow", *table.camera.project(row[2].position), 56, 0.9)], fitted.look)
+    gaps = [
+        dist((spot.x, spot.y), table.camera.project(neighbour.position))
+        for spot in overlooked_spots(picture, known, fitted.look)
+    ]
+    assert min(gaps) < 12
 
 
 def test_cows_on_a_printed_card_are_found_and_its_art_is_not(table, fitted, row):

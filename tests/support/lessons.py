@@ -12,6 +12,7 @@ from calibration.profile import Profile
 from calibration.verdict import Finding, Score, Verdict
 from calibration.zones import Zones
 from vision.look import FEATURES, Look
+from vision.sizes import Sizes
 
 SAMPLE_PROFILE = Path(__file__).parent.parent / "samples" / "format-1.profile"
 SIZE = (160, 90)
@@ -34,7 +35,9 @@ def made_up_profile(name="Kitchen"):
         corrections=(Correction(Photo.of("correction 1:4", plain_picture(140)), (((90.0, 20.0), True),)),),
     )
     examples = np.eye(3, FEATURES, dtype=np.float32)
-    look = Look(12.0, 184.0, 1.0, np.ones(FEATURES, np.float32), examples, np.float32([1, 1, -1]), examples[:0])
+    signs = np.float32([1, 1, -1])
+    sizes = Sizes(np.float32([np.log(12 / 184), 0, 0]), 0.25)
+    look = Look(12.0, 184.0, 1.0, sizes, np.ones(FEATURES, np.float32), examples, signs, signs, examples[:0])
     findings = (Finding("die_misread", {"file": "die-3.jpg", "face": 3, "seen": 5}),)
     return Profile(name, lesson, look, None, Verdict(Score(3, 3, 3, 0), findings))
 

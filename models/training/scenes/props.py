@@ -33,7 +33,7 @@ _PIPS = {
 }
 
 
-def die(rng: Rng) -> Solid:
+def die(rng: Rng, narrowest_six: float = 0.8) -> Solid:
     """A die of side 1. Its paint channels mark body, pips and the one; `die_tint` gives them colours."""
     voxel = 1 / 52
     axes = grid(np.full(3, -0.5), np.full(3, 0.5), voxel)
@@ -42,7 +42,8 @@ def die(rng: Rng) -> Solid:
     distance = np.maximum(distance, ellipsoid(axes, (ball, ball, ball)))
     radius = rng.uniform(0.068, 0.125)
     spacing = rng.uniform(max(0.19, radius * 2.03), 0.29 if ball > 0.75 else 0.255)
-    one, depth, narrow = pick(rng, (radius, radius, rng.uniform(0.12, 0.22))), rng.uniform(0, 0.5), rng.uniform(0.8, 1)
+    one, depth = pick(rng, (radius, radius, rng.uniform(0.12, 0.22))), rng.uniform(0, 0.5)
+    narrow = rng.uniform(narrowest_six, 1)
     paint = np.zeros((*distance.shape, 3), np.float32)
     swirl = np.abs(waves(rng, axes, rng.uniform(3, 9), 5))
     paint[..., 0] = 1 - swirl * pick(rng, (0, 0, 0.04, 0.15, 0.3))
