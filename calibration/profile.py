@@ -66,7 +66,7 @@ class _TaughtReader(Reader):
         super().__init__(profile.look, profile.deck)
         self._doubted_faces = profile.verdict.doubted_faces
 
-    def read(self, image: Image, region: Box | None = None) -> Sighting:
-        sighting = super().read(image, region)
+    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Sighting:
+        sighting = super().read(image, region, counting)
         dice = tuple(replace(die, sure=False) if die.value in self._doubted_faces else die for die in sighting.dice)
         return replace(sighting, dice=dice)

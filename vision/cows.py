@@ -18,7 +18,9 @@ _PERSPECTIVE = 0.1
 """The log of how far sizes differ from the usual under a fixed camera, which the weights already allow for."""
 
 
-def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None) -> list[Claim]:
+def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None, counting: bool = False) -> list[Claim]:
+    """When only `counting`, a doubtful pose earns no further look."""
+
     def judge(spots: Sequence[Spot], views: Sequence[View], above: float = _WORTH_DESCRIBING) -> list[CowJudgement]:
         framed = [look.sizes.framed(spot, image) for spot in spots] if look else spots
         return judge_cows(image, framed, views, describe_above=above if look else inf)
@@ -29,7 +31,7 @@ def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None) -> list[C
     usual = look.cow_px_in(image) if look else _usual_size(first_looks)
     claims, doubtful = [], []
     for claim in (_claim(judgement, look, usual) for judgement in first_looks):
-        if _confidence(claim) > thresholds.SECOND_LOOK:
+        if _confidence(claim, counting) > thresholds.SECOND_LOOK:
             claims.append(claim)
         elif claim.evidence > WORTH_A_SECOND_LOOK:
             doubtful.append(claim.spot)
@@ -37,16 +39,16 @@ def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None) -> list[C
     doubtful = [spot for spot in distinct(doubtful) if all(spot.gap(known.spot) > 0.25 * usual for known in claims)]
     for again in judge(doubtful, SECOND_VIEWS):
         claim = _claim(again, look, usual)
-        if look and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim) < thresholds.THIRD_LOOK:
+        if look and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim, counting) < thresholds.THIRD_LOOK:
             claim = _claim(again.joined(judge([again.spot], THIRD_VIEWS, -inf)[0]), look, usual)
         claims.append(claim)
     smallest, largest = thresholds.COW_SIZES
     return [claim for claim in claims if claim.evidence > 0 and (look or smallest < claim.spot.size / usual < largest)]
 
 
-def _confidence(claim: Claim) -> float:
+def _confidence(claim: Claim, counting: bool) -> float:
     assert isinstance(claim.piece, Cow)
-    return claim.piece.confidence
+    return chance(claim.evidence) if counting else claim.piece.confidence
 
 
 def _networks_evidence(judgement: CowJudgement) -> float:

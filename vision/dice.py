@@ -10,11 +10,17 @@ from vision.finding import Spot, distinct
 from vision.judging import SECOND_VIEWS, DieJudgement, judge_dice
 from vision.sighting import Die, Image, Stone
 
+_NEEDS_NO_JUDGE, _UNJUDGED = 0.65, 1.5
+"""On a game's table the finder's word is taken for a stone with this score, and the judge's usual evidence assumed."""
+_FAINT = 0.4
+
 
 def die_and_stone_claims(image: Image, spots: Sequence[Spot], one_die: bool) -> list[Claim]:
     """`one_die` is for a game's table, where a doubtful die beside a sure one is something else."""
-    stones, maybe_dice = [], []
-    for judgement in judge_dice(image, spots):
+    plain = [spot for spot in spots if one_die and spot.kind == "stone" and spot.score > _NEEDS_NO_JUDGE]
+    stones = [Claim(spot, _UNJUDGED + finder_evidence(spot), Stone(spot.x, spot.y, spot.size)) for spot in plain]
+    maybe_dice = []
+    for judgement in judge_dice(image, [spot for spot in spots if not _is_explained(spot, plain)]):
         spot = judgement.spot
         as_stone = 0.6 * log_odds(float(judgement.chances[STONE])) + finder_evidence(spot)
         if judgement.chances[STONE] > 0.3 and as_stone > thresholds.STONE_EVIDENCE:
@@ -23,6 +29,12 @@ def die_and_stone_claims(image: Image, spots: Sequence[Spot], one_die: bool) -> 
             maybe_dice.append(spot)
     dice = [_die_claim(judgement) for judgement in judge_dice(image, distinct(maybe_dice), SECOND_VIEWS)]
     return stones + _plausible([claim for claim in dice if claim.evidence > thresholds.DIE_EVIDENCE], one_die)
+
+
+def _is_explained(spot: Spot, stones: Sequence[Spot]) -> bool:
+    """Whether it is one of the stones, or the faint hint of a die that a stone often gives."""
+    faint = spot.score < _FAINT
+    return spot in stones or (faint and any(spot.gap(stone) < stone.size / 2 for stone in stones))
 
 
 def _die_claim(judgement: DieJudgement) -> Claim:

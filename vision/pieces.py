@@ -13,9 +13,9 @@ from vision.touching import overlooked_spots
 _MOST_ENLARGEMENT = 2.5
 
 
-def read_pieces(image: Image, look: Look | None = None, region: Box | None = None) -> Sighting:
-    """The pieces whose centres are in `region`, in reading order."""
-    kept = sorted(believed_claims(image, look, region), key=lambda claim: (claim.spot.y, claim.spot.x))
+def read_pieces(image: Image, look: Look | None = None, region: Box | None = None, counting: bool = False) -> Sighting:
+    """The pieces whose centres are in `region`, in reading order. `counting` spends no time on poses."""
+    kept = sorted(believed_claims(image, look, region, counting), key=lambda claim: (claim.spot.y, claim.spot.x))
     pieces = [claim.piece for claim in kept if _is_in(claim.spot, region or (0, 0, image.shape[1], image.shape[0]))]
     return Sighting(
         cows=tuple(piece for piece in pieces if isinstance(piece, Cow)),
@@ -24,12 +24,12 @@ def read_pieces(image: Image, look: Look | None = None, region: Box | None = Non
     )
 
 
-def believed_claims(image: Image, look: Look | None, region: Box | None = None) -> list[Claim]:
+def believed_claims(image: Image, look: Look | None, region: Box | None = None, counting: bool = False) -> list[Claim]:
     found = _spots_of_known_size(image, look, region) if look else _spots_of_any_size(image)
     spots = distinct([spot for spot in found if region is None or _is_in(spot, region, 0.3 * spot.size)])
-    claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], look)
+    claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], look, counting)
     if look:
-        claims += cow_claims(image, overlooked_spots(image, settled(claims), look), look)
+        claims += cow_claims(image, overlooked_spots(image, settled(claims), look), look, counting)
     claims += die_and_stone_claims(image, [spot for spot in spots if spot.kind != "cow"], one_die=look is not None)
     return settled(claims)
 

@@ -18,9 +18,9 @@ class Reader:
     look: Look | None = None
     deck: Deck | None = None
 
-    def read(self, image: Image, region: Box | None = None) -> Sighting:
-        """Everything whose centre is in `region`, or in the whole picture."""
-        pieces = read_pieces(image, self.look, region)
+    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Sighting:
+        """Everything whose centre is in `region`, or in the whole picture. `counting` spends no time on poses."""
+        pieces = read_pieces(image, self.look, region, counting)
         if self.deck is None:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.

@@ -110,9 +110,11 @@ class AreaEye:
         return now < _BLURRED * usual
 
 
-def read_around(profile: Profile, picture: Image, region: Box, cards: tuple[Card, ...]) -> Sighting:
+def read_around(
+    profile: Profile, picture: Image, region: Box, cards: tuple[Card, ...], counting: bool = False
+) -> Sighting:
     """The pieces in `region`, less the art on `cards`. Those are known already, so no time goes on finding them."""
-    seen = replace(profile, deck=None).reader().read(picture, region)
+    seen = replace(profile, deck=None).reader().read(picture, region, counting)
     if (deck := profile.deck) is None:
         return seen
 

@@ -79,7 +79,7 @@ class Surveyor:
     ) -> Survey:
         for box in boxes if len(boxes) <= _MOST_REGIONS else [_around(boxes)]:
             region = self._view.from_glance(box, self._view.cow / 2)
-            old, new = self._seen, read_around(self.profile, picture, region, cards)
+            old, new = self._seen, read_around(self.profile, picture, region, cards, counting=True)
             self._seen = Sighting(
                 _replaced(old.cows, region, new.cows),
                 _replaced(old.dice, region, new.dice),
