@@ -26,13 +26,11 @@ def test_the_demo_is_followed_to_the_end_without_a_tap():
 
 
 @pytest.mark.skipif(not RESIN.exists(), reason="needs ../shared")
-def test_a_recording_from_another_generator_is_never_followed_wrongly(tmp_path):
+def test_a_recording_from_another_generator_is_followed_to_the_end(tmp_path):
     record = json.loads((RESIN / "game.json").read_text(encoding="utf-8"))["record"]
     assert CliRunner().invoke(cli, ["teach", str(RESIN / "teach"), "--out", str(tmp_path / "p")]).exit_code == 0
     followed = json.loads(watch(RESIN / "game.mp4", tmp_path / "p", "--json", players="A,B,C,D").stdout)
-    assert followed["moves"]
-    assert followed["moves"] == record["moves"][: len(followed["moves"])]
-    assert "stopped" in followed or followed["moves"] == record["moves"]
+    assert followed["moves"] == record["moves"]
 
 
 def test_it_stops_where_a_tap_is_needed_and_says_why(film_profile_file, tmp_path):
