@@ -18,7 +18,16 @@ from vision.networks import Floats
 from vision.sighting import Image, Point
 from vision.sizes import Sizes
 
-_VIEWS: tuple[View, ...] = tuple(zip((0, 0, 20, -20, -40, 40, 62, -62), (False, True) * 4, strict=True))
+_VIEWS: tuple[View, ...] = (
+    (0, False),
+    (0, True),
+    (20, False),
+    (-20, True),
+    (-40, False),
+    (40, True),
+    (62, False),
+    (-62, True),
+)
 """The first is the plain view, on which a held-out cow is judged."""
 _GLARING_VIEWS: tuple[View, ...] = ((8, True), (-8, False))
 """Seen overexposed and a little out of focus, as under a lamp switched on later."""

@@ -45,11 +45,11 @@ def settled(claims: Iterable[Claim]) -> list[Claim]:
 
 
 def _rank(claim: Claim) -> tuple[int, float]:
-    """A pip or a patch can be a convincing stone, so a stone gives way to all but a doubtful cow."""
+    """Dice and cows, then plain stones, doubtful cows and other stones: a pip or a patch can pass for a stone."""
     if isinstance(claim.piece, Stone):
-        return (1 if claim.evidence > thresholds.PLAIN_STONE else 0), claim.evidence
+        return (2 if claim.evidence > thresholds.PLAIN_STONE else 0), claim.evidence
     is_doubtful_cow = isinstance(claim.piece, Cow) and claim.evidence < thresholds.DOUBTFUL_COW
-    return (0 if is_doubtful_cow else 2), claim.evidence + thresholds.PLAIN_STONE * is_doubtful_cow
+    return (1 if is_doubtful_cow else 3), claim.evidence
 
 
 def _crowds_out(stronger: Claim, weaker: Claim) -> bool:

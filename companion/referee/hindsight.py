@@ -11,8 +11,10 @@ from companion.referee.verdicts import Play, RollQuestion
 
 def borne_out(referee: Referee, state: UshikoroState, question: RollQuestion, now: float) -> Play | None:
     """The camera's own reading, if a later roll fits it and fits no other reading of the unsure cows."""
+    if question.reason != "unsure" or referee.rolls.draft:
+        return None
     attempt = referee.attempt(state)
-    if question.reason != "unsure" or referee.rolls.draft or attempt is None or not attempt.throw.ended:
+    if attempt is None or not attempt.throw.ended:
         return None
     fewest = sum(cow.standing and cow.sure for cow in attempt.look.cows)
     most = fewest + sum(not cow.sure for cow in attempt.look.cows)
