@@ -15,10 +15,10 @@ from typing import Any
 from calibration.errors import CalibrationError
 from calibration.folder import read_folder
 from calibration.teaching import teach
+from vision.classifier import Classifier
+from vision.detections import Cow, Point
 from vision.images import load_image
-from vision.look import Look
 from vision.pieces import read_pieces
-from vision.sighting import Cow, Point
 
 
 def paired(label: dict[str, Any], seen: Sequence[Point]) -> dict[int, int]:
@@ -50,10 +50,12 @@ def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
 def tally_table(table: Path, untaught: bool) -> Counter[str]:
     labels = [json.loads(line) for line in (table / "rolls" / "labels.jsonl").read_text().splitlines()]
     try:
-        look: Look | None = None if untaught else teach(read_folder(table / "teach"), table.name).look
+        classifier: Classifier | None = None if untaught else teach(read_folder(table / "teach"), table.name).classifier
     except CalibrationError:
         return sum((tally_roll(label, ()) for label in labels), Counter(refused=1))
-    rolls = (tally_roll(label, read_pieces(load_image(table / "rolls" / label["file"]), look).cows) for label in labels)
+    rolls = (
+        tally_roll(label, read_pieces(load_image(table / "rolls" / label["file"]), classifier).cows) for label in labels
+    )
     return sum(rolls, Counter())
 
 

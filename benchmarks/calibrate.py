@@ -36,15 +36,17 @@ class Roll:
 
 
 def rolls_of(table: Path) -> Iterator[Roll]:
-    look = teach(read_folder(table / "teach"), table.name).look
+    classifier = teach(read_folder(table / "teach"), table.name).classifier
     for line in (table / "rolls" / "labels.jsonl").read_text().splitlines():
         label = json.loads(line)
         stands = [cow["pose"] == "standing" for cow in label["cows"]]
         claims, terms = [], []
-        for claim in believed_claims(load_image(table / "rolls" / label["file"]), look):
+        for claim in believed_claims(load_image(table / "rolls" / label["file"]), classifier):
             if (judged := claim.judgement) and judged.features is not None:
                 claims.append(claim)
-                terms.append(look.compare(judged.features)[0].pose_terms(judged.standing, judged.outline.crowding))
+                terms.append(
+                    classifier.compare(judged.features)[0].pose_terms(judged.standing, judged.outline.crowding)
+                )
         truth = np.full(len(claims), np.nan)
         for true, seen in paired(label, [(claim.spot.x, claim.spot.y) for claim in claims]).items():
             truth[seen] = stands[true]

@@ -21,8 +21,8 @@ from models.training.film import Film
 from models.training.film.art import STYLES, Style
 from models.training.scenes.sensor import photograph
 from vision.cards import Deck, learn_deck
+from vision.detections import Card, Point
 from vision.images import load_image, resize
-from vision.sighting import Card, Point
 
 _SEATS = 4
 _ORDINARY_WEBCAM = 0.5

@@ -14,8 +14,8 @@ from vision.cards.learning import SMALLEST_CARD_PX
 from vision.cards.outlines import find_loose_cards
 from vision.cards.plane import camera_tilt, to_view
 from vision.cards.quads import Floats, area, as_points, axes, length, pose_of, project, quad_of, scaling
+from vision.detections import Card, Cow, Image, Point
 from vision.images import shrink
-from vision.sighting import Card, Cow, Image, Point
 
 SMALLEST_COW_PX = 32
 STEEPEST_TILT = 40

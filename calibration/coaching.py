@@ -5,7 +5,7 @@ from math import dist
 
 from calibration.lesson import Lesson
 from calibration.verdict import ENOUGH_OF_A_POSE, Score
-from vision.sighting import Point
+from vision.detections import Point
 
 MOST_PICTURES = 6
 

@@ -7,8 +7,8 @@ from calibration.lesson import MAX_CORRECTIONS, MAX_COWS, Correction, Mark, Phot
 from calibration.profile import Profile
 from calibration.teaching import fit_lesson, teaching_cows
 from calibration.verdict import Score
+from vision.detections import Image
 from vision.images import resize
-from vision.sighting import Image
 
 _KEPT_COW_LENGTHS = 2.0
 
@@ -24,7 +24,7 @@ def make_correction(profile: Profile, key: str, image: Image, marks: Iterable[Ma
     if not inside:
         return Correction(Photo(name, b""), ())
     image = resize(image, *scaled_to((width, height), max(profile.size)))
-    kept = only_around(image, (centre for centre, _ in inside), _KEPT_COW_LENGTHS * profile.look.cow_px)
+    kept = only_around(image, (centre for centre, _ in inside), _KEPT_COW_LENGTHS * profile.classifier.cow_px)
     return Correction(Photo.of(name, kept), tuple(inside))
 
 
@@ -50,4 +50,4 @@ def refitted(profile: Profile, corrections: tuple[Correction, ...]) -> Profile:
     lesson = replace(profile.lesson, corrections=corrections)
     fitted = fit_lesson(lesson)
     verdict = replace(profile.verdict, score=Score.of(teaching_cows(lesson, fitted)))
-    return replace(profile, lesson=lesson, look=fitted.look, verdict=verdict)
+    return replace(profile, lesson=lesson, classifier=fitted.classifier, verdict=verdict)

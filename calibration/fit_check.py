@@ -9,8 +9,8 @@ from calibration.lesson import Photo, scaled_to, size_of
 from calibration.profile import Profile
 from calibration.realign import Aligner
 from calibration.zones import Zones, bounding_box, contains
+from vision.detections import Cow, Image
 from vision.images import resize
-from vision.sighting import Cow, Image
 
 COWS_TO_CHECK = 3
 
@@ -42,7 +42,7 @@ def check_fit(profile: Profile, image: Image) -> FitCheck:
     """From one picture with a few cows thrown into the rolling area."""
     view, zones = _find_zones(profile, image)
     cows = read_roll(profile, image, zones) if view != "lost" else ()
-    taught_px = profile.look.cow_px * max(size_of(image)) / max(profile.size)
+    taught_px = profile.classifier.cow_px * max(size_of(image)) / max(profile.size)
     size_ratio = median(cow.size for cow in cows) / taught_px if cows else 1.0
     return FitCheck(view, zones, cows, tuple(advise(image, cows)), size_ratio)
 

@@ -24,8 +24,8 @@ from calibration.lesson import (
 )
 from calibration.point_files import bad_file, quoted, read_object, read_points
 from calibration.zones import ZONE_NAMES, Size, Zones, area, bounding_box, untangled
+from vision.detections import Point
 from vision.images import SUFFIXES, ImageError, load_image, resize, shrink
-from vision.sighting import Point
 
 Warn = Callable[[str], None]
 

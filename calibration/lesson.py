@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from calibration.zones import Size, Zones, bounding_box
+from vision.detections import Image, Point
 from vision.images import decode_image, encode_jpeg
-from vision.sighting import Image, Point
 
 Mark: TypeAlias = tuple[Point, bool]
 """A cow's centre, and whether it stands."""

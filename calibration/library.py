@@ -26,7 +26,7 @@ from calibration.profile_file import (
 )
 from calibration.teaching import Progress
 from calibration.verdict import Verdict
-from vision.sighting import Image
+from vision.detections import Image
 
 SUFFIX = ".profile"
 

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from models.inputs import Framing
-from vision.finding import Spot
-from vision.judging import judge_cows
+from vision.detections import Cow, Image, Point
+from vision.detector import Spot
+from vision.embedder import judge_cows
 from vision.pieces import read_pieces
-from vision.sighting import Cow, Image, Point
 
 _PATCH, _AROUND_PATCH = Framing(20, 0.8), Framing(28, 1.12)
 _SAME_PATCH = 0.85

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from calibration.errors import TeachingError
 from calibration.zones import MAX_CORNERS
-from vision.sighting import Point
+from vision.detections import Point
 
 MAX_FILE_BYTES = 1_000_000
 

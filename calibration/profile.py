@@ -8,9 +8,9 @@ from calibration.lesson import Lesson
 from calibration.verdict import Verdict
 from calibration.zones import Size, Zones
 from vision.cards import Deck
-from vision.look import Look
+from vision.classifier import Classifier
+from vision.detections import Box, Detections, Image
 from vision.reader import Reader
-from vision.sighting import Box, Image, Sighting
 
 MAX_NAME = 60
 
@@ -19,7 +19,7 @@ MAX_NAME = 60
 class Profile:
     name: str
     lesson: Lesson
-    look: Look
+    classifier: Classifier
     deck: Deck | None
     verdict: Verdict
 
@@ -63,10 +63,10 @@ class _TaughtReader(Reader):
     """Is never sure of a die value that teaching saw it read off another face."""
 
     def __init__(self, profile: Profile) -> None:
-        super().__init__(profile.look, profile.deck)
+        super().__init__(profile.classifier, profile.deck)
         self._doubted_faces = profile.verdict.doubted_faces
 
-    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Sighting:
+    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
         sighting = super().read(image, region, counting)
         dice = tuple(replace(die, sure=False) if die.value in self._doubted_faces else die for die in sighting.dice)
         return replace(sighting, dice=dice)

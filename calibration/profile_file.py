@@ -22,9 +22,9 @@ from calibration.verdict import FINDING_CODES, Finding, Score, Verdict
 from calibration.zones import Zones
 from vision import networks
 from vision.cards import Deck
+from vision.classifier import Classifier
+from vision.detections import Point
 from vision.images import ImageError
-from vision.look import Look
-from vision.sighting import Point
 
 _LOOK, _DECK = "fitted/look/", "fitted/deck/"
 
@@ -92,7 +92,7 @@ def write_whole(path: Path, data: bytes) -> None:
 def dump_profile(profile: Profile) -> bytes:
     members: dict[str, bytes] = {}
     manifest = _manifest(profile, members)
-    members |= _packed(_LOOK, profile.look.to_arrays())
+    members |= _packed(_LOOK, profile.classifier.to_arrays())
     members |= _packed(_DECK, profile.deck.to_arrays() if profile.deck else {})
     if sum(map(len, members.values())) > MAX_PROFILE_BYTES * 0.98:
         megabytes = MAX_PROFILE_BYTES // 1_000_000
@@ -177,11 +177,11 @@ def _cached(archive: Archive, manifest: Manifest, lesson: Lesson) -> Profile | N
     if manifest.fit is None or not is_current(manifest):
         return None
     try:
-        look = Look.from_arrays(archive.arrays(_LOOK))
+        classifier = Classifier.from_arrays(archive.arrays(_LOOK))
         deck = Deck.from_arrays(arrays) if (arrays := archive.arrays(_DECK)) else None
     except (ProfileError, ValueError, KeyError, TypeError, IndexError):
         return None  # The photos are what matters, and they can be fitted again.
-    profile = Profile(clean_name(manifest.name), lesson, look, deck, stored_verdict(manifest.fit))
+    profile = Profile(clean_name(manifest.name), lesson, classifier, deck, stored_verdict(manifest.fit))
     try:
         _ = profile.empty, profile.view  # Decoded now, rather than failing in the middle of a game.
     except ImageError as error:

@@ -7,15 +7,15 @@ from functools import lru_cache, partial
 from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
+from calibration.fitting import FittedClassifier, HeldOut, fit_classifier
 from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
-from calibration.look import FittedLook, HeldOut, fit_look
 from calibration.marks import MarkedPhoto, find_cows
 from calibration.profile import Profile, clean_name
 from calibration.verdict import Finding, Score, Verdict
 from vision.cards import Deck, DeckError, learn_deck
-from vision.look import Look
+from vision.classifier import Classifier
+from vision.detections import Image
 from vision.pieces import read_pieces
-from vision.sighting import Image
 
 Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1."""
@@ -36,18 +36,18 @@ def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profil
     lesson, fitted, mixed = fit_poses(lesson, lambda done: report(_FOUND + done * (_FITTED - _FOUND)))
     cows = teaching_cows(lesson, fitted)
     findings += mixed + verdict.pose_findings(cows)
-    if fitted.look.cow_px < SMALLEST_COW_PX:
-        findings.append(Finding("small_cows", {"pixels": round(fitted.look.cow_px)}))
+    if fitted.classifier.cow_px < SMALLEST_COW_PX:
+        findings.append(Finding("small_cows", {"pixels": round(fitted.classifier.cow_px)}))
 
     deck, unclear = learn_cards(lesson)
     report(_CARDS_LEARNT)
     findings += [*unclear, *_zone_findings(lesson)]
-    findings += [found for face, photo in lesson.die.items() if (found := check_die(face, photo, fitted.look))]
+    findings += [found for face, photo in lesson.die.items() if (found := check_die(face, photo, fitted.classifier))]
     report(1.0)
-    return Profile(clean_name(name), lesson, fitted.look, deck, Verdict(Score.of(cows), tuple(findings)))
+    return Profile(clean_name(name), lesson, fitted.classifier, deck, Verdict(Score.of(cows), tuple(findings)))
 
 
-def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson, FittedLook, list[Finding]]:
+def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson, FittedClassifier, list[Finding]]:
     """Fits and cross-validates. Cows plainly in the wrong photo are reported, and left out of the lesson."""
     fitted = fit_lesson(lesson, progress)
     cows = teaching_cows(lesson, fitted)
@@ -62,15 +62,15 @@ def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson,
     return lesson, fitted, mixed
 
 
-def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedLook:
+def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedClassifier:
     shown = [(pose.photo, pose.marks) for pose in lesson.poses]
     corrected = [(correction.photo, correction.marks) for correction in lesson.corrections]
     decode = lru_cache(maxsize=2)(Photo.image)
     photos = [MarkedPhoto(photo.name, partial(decode, photo), marks) for photo, marks in shown + corrected if marks]
-    return fit_look(photos, _empty(lesson), progress)
+    return fit_classifier(photos, _empty(lesson), progress)
 
 
-def teaching_cows(lesson: Lesson, fitted: FittedLook) -> list[HeldOut]:
+def teaching_cows(lesson: Lesson, fitted: FittedClassifier) -> list[HeldOut]:
     """The held-out readings of the teaching photos' cows. Corrected cows are hard ones, and would skew a score."""
     names = {pose.photo.name for pose in lesson.poses}
     return [cow for cow in fitted.held_out if cow.photo in names]
@@ -94,9 +94,9 @@ def _learn_cards(cards: tuple[tuple[int, Photo], ...], empty: Photo | None) -> t
     return None, tuple(findings)
 
 
-def check_die(face: int, photo: Photo, look: Look | None) -> Finding | None:
+def check_die(face: int, photo: Photo, classifier: Classifier | None) -> Finding | None:
     """What is wrong with the reading of a die known to show `face`, if anything."""
-    dice = read_pieces(photo.image(), look).dice
+    dice = read_pieces(photo.image(), classifier).dice
     if not dice:
         return Finding("die_unseen", {"file": photo.name, "face": face})
     if any(die.value == face for die in dice):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from calibration.errors import TeachingError
-from calibration.look import HeldOut
+from calibration.fitting import HeldOut
 
 Level: TypeAlias = Literal["good", "fair", "poor"]
 

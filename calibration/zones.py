@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.sighting import Box, Point
+from vision.detections import Box, Point
 
 Polygon: TypeAlias = tuple[Point, ...]
 Size: TypeAlias = tuple[int, int]

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from companion.games.protocol import Event, Move, State
 from companion.games.registry import find_game
 from companion.records import Record
-from vision.sighting import Cow
+from vision.detections import Cow
 
 MadeBy: TypeAlias = Literal["tap", "camera"]
 Change: TypeAlias = Literal["start", "resume", "move", "rewrite", "undo", "redo"]

@@ -5,10 +5,10 @@ from statistics import median
 
 from models.inputs import STONE
 from vision import thresholds
-from vision.claims import WORTH_A_SECOND_LOOK, Claim, finder_evidence, log_odds
-from vision.finding import Spot, distinct
-from vision.judging import SECOND_VIEWS, DieJudgement, judge_dice
-from vision.sighting import Die, Image, Stone
+from vision.detections import Die, Image, Stone
+from vision.detector import Spot, distinct
+from vision.embedder import SECOND_VIEWS, DieJudgement, judge_dice
+from vision.suppression import WORTH_A_SECOND_LOOK, Claim, finder_evidence, log_odds
 
 _NEEDS_NO_JUDGE, _UNJUDGED = 0.65, 1.5
 """On a game's table the finder's word is taken for a stone with this score, and the judge's usual evidence assumed."""

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.sighting import Card, Cow, Die, Image, Point, Sighting
+from vision.detections import Card, Cow, Detections, Die, Image, Point
 
 _Colour = tuple[int, int, int]
 _STANDING: _Colour = (90, 220, 70)
@@ -13,7 +13,7 @@ _OTHER: _Colour = (255, 225, 150)
 _SHADOW: _Colour = (25, 25, 25)
 
 
-def draw_sighting(image: Image, sighting: Sighting) -> Image:
+def draw_sighting(image: Image, sighting: Detections) -> Image:
     """A copy of `image` with standing cows ringed, fallen ones boxed, and a question mark on anything unsure."""
     pen = _Pen(image.copy())
     for card in sighting.cards:

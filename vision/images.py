@@ -10,7 +10,7 @@ import numpy as np
 import PIL.Image
 from PIL import ImageCms, ImageOps
 
-from vision.sighting import Image
+from vision.detections import Image
 
 MAX_BYTES = 100_000_000
 MAX_PIXELS = 70_000_000

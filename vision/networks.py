@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.sighting import Image
+from vision.detections import Image
 
 Floats = NDArray[np.floating[Any]]
 NAMES = ("finder", "cow_judge", "die_judge", "describer")

@@ -2,35 +2,41 @@
 
 from models.inputs import FINDER_SIZE
 from vision import thresholds
-from vision.claims import Claim, settled
-from vision.cows import cow_claims
+from vision.classifier import Classifier
+from vision.detections import Box, Cow, Detections, Die, Image, Stone
+from vision.detector import Spot, distinct, every_scale, find_spots
 from vision.dice import die_and_stone_claims
-from vision.finding import Spot, distinct, every_scale, find_spots
-from vision.look import Look
-from vision.sighting import Box, Cow, Die, Image, Sighting, Stone
+from vision.pose import cow_claims
+from vision.suppression import Claim, settled
 from vision.touching import overlooked_spots
 
 _MOST_ENLARGEMENT = 2.5
 
 
-def read_pieces(image: Image, look: Look | None = None, region: Box | None = None, counting: bool = False) -> Sighting:
+def read_pieces(
+    image: Image, classifier: Classifier | None = None, region: Box | None = None, counting: bool = False
+) -> Detections:
     """The pieces whose centres are in `region`, in reading order. `counting` spends no time on poses."""
-    kept = sorted(believed_claims(image, look, region, counting), key=lambda claim: (claim.spot.y, claim.spot.x))
+    kept = sorted(believed_claims(image, classifier, region, counting), key=lambda claim: (claim.spot.y, claim.spot.x))
     pieces = [claim.piece for claim in kept if _is_in(claim.spot, region or (0, 0, image.shape[1], image.shape[0]))]
-    return Sighting(
+    return Detections(
         cows=tuple(piece for piece in pieces if isinstance(piece, Cow)),
         dice=tuple(piece for piece in pieces if isinstance(piece, Die)),
         stones=tuple(piece for piece in pieces if isinstance(piece, Stone)),
     )
 
 
-def believed_claims(image: Image, look: Look | None, region: Box | None = None, counting: bool = False) -> list[Claim]:
-    found = _spots_of_known_size(image, look, region) if look else _spots_of_any_size(image)
+def believed_claims(
+    image: Image, classifier: Classifier | None, region: Box | None = None, counting: bool = False
+) -> list[Claim]:
+    found = _spots_of_known_size(image, classifier, region) if classifier else _spots_of_any_size(image)
     spots = distinct([spot for spot in found if region is None or _is_in(spot, region, 0.3 * spot.size)])
-    claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], look, counting)
-    if look:
-        claims += cow_claims(image, overlooked_spots(image, settled(claims), look), look, counting)
-    claims += die_and_stone_claims(image, [spot for spot in spots if spot.kind != "cow"], one_die=look is not None)
+    claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], classifier, counting)
+    if classifier:
+        claims += cow_claims(image, overlooked_spots(image, settled(claims), classifier), classifier, counting)
+    claims += die_and_stone_claims(
+        image, [spot for spot in spots if spot.kind != "cow"], one_die=classifier is not None
+    )
     return settled(claims)
 
 
@@ -48,11 +54,11 @@ def _spots_of_any_size(image: Image) -> list[Spot]:
     ]
 
 
-def _spots_of_known_size(image: Image, look: Look, region: Box | None) -> list[Spot]:
-    length = look.cow_px_in(image)
+def _spots_of_known_size(image: Image, classifier: Classifier, region: Box | None) -> list[Spot]:
+    length = classifier.cow_px_in(image)
     sizes = {"cow": thresholds.COW_SIZES, "die": thresholds.DIE_IN_COWS, "stone": (0, thresholds.DIE_IN_COWS[1])}
-    slack = max(1.0, look.size_spread / 1.5)
-    scales = (1.0,) if look.size_spread < 2 else (1.4, 0.7)
+    slack = max(1.0, classifier.size_spread / 1.5)
+    scales = (1.0,) if classifier.size_spread < 2 else (1.4, 0.7)
     window = region and _grown(region, round(0.8 * length))
     return [
         spot

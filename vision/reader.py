@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from vision.cards import Deck
-from vision.look import Look
+from vision.classifier import Classifier
+from vision.detections import Box, Card, Cow, Detections, Die, Image, Stone
 from vision.pieces import read_pieces
-from vision.sighting import Box, Card, Cow, Die, Image, Sighting, Stone
 
 _Piece = TypeVar("_Piece", Cow, Die, Stone)
 
@@ -15,17 +15,17 @@ _Piece = TypeVar("_Piece", Cow, Die, Stone)
 class Reader:
     """Reads with whatever has been taught. Without a deck it sees no cards."""
 
-    look: Look | None = None
+    classifier: Classifier | None = None
     deck: Deck | None = None
 
-    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Sighting:
+    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
         """Everything whose centre is in `region`, or in the whole picture. `counting` spends no time on poses."""
-        pieces = read_pieces(image, self.look, region, counting)
+        pieces = read_pieces(image, self.classifier, region, counting)
         if self.deck is None:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.
         cards = self.deck.find_touching(image, region)
-        return Sighting(
+        return Detections(
             cows=_real(pieces.cows, self.deck, image, cards),
             dice=_real(pieces.dice, self.deck, image, cards),
             stones=_real(pieces.stones, self.deck, image, cards),

@@ -6,9 +6,9 @@ from math import exp, hypot, log
 
 import numpy as np
 
-from vision.finding import Spot
+from vision.detections import Image
+from vision.detector import Spot
 from vision.networks import Floats
-from vision.sighting import Image
 
 _STIFFNESS = (0.0, 0.15, 0.02)
 """Against slopes that a few cows suggest by chance. Cameras tilt far more often than they lean."""

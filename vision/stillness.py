@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.sighting import Box, Image, Point
+from vision.detections import Box, Image, Point
 
 Mask: TypeAlias = NDArray[np.uint8]
 """Height × width, non-zero where true."""

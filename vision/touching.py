@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vision.claims import Claim
-from vision.finding import Spot, distinct
-from vision.judging import judge_cows
-from vision.look import Look
+from vision.classifier import Classifier
+from vision.detections import Image
+from vision.detector import Spot, distinct
+from vision.embedder import judge_cows
 from vision.networks import Floats
-from vision.sighting import Image
+from vision.suppression import Claim
 
 _LEAST_CELLS = 4
 _OVERSIZED = 1.12
@@ -21,13 +21,13 @@ _SCORE = 0.18
 _MOST_GUESSES = 12
 
 
-def overlooked_spots(image: Image, cows: Sequence[Claim], look: Look) -> list[Spot]:
+def overlooked_spots(image: Image, cows: Sequence[Claim], classifier: Classifier) -> list[Spot]:
     """Beside `cows`, where the judge charts a neighbour that is none of them; and within those that may be two."""
     outlines = [cow.judgement.outline for cow in cows if cow.judgement]
     spots: list[Spot] = []
     for cow, outline in zip(cows, outlines, strict=True):
         centre = np.array([cow.spot.x, cow.spot.y])
-        size = look.sizes.expected(cow.spot, image) if look.sizes.leeway else cow.spot.size
+        size = classifier.sizes.expected(cow.spot, image) if classifier.sizes.leeway else cow.spot.size
         guesses: list[Floats] = []
         if len(strangers := outline.strangers(outlines)) >= _LEAST_CELLS:
             guesses.append(strangers.mean(0))

@@ -16,7 +16,7 @@ from calibration.zones import bounding_box
 from companion.match import Seat
 from models.training.film import Film
 from tests.support.server import Server
-from vision.sighting import Box, Image
+from vision.detections import Box, Image
 from vision.sources import Phone
 
 _FPS = 30

@@ -11,8 +11,8 @@ from benchmarks.speed import Figure
 from benchmarks.speed.resnet import resnet18
 from calibration.profile import Profile
 from models.training.film import Film
+from vision.detections import Image
 from vision.networks import open_session
-from vision.sighting import Image
 
 SIZE = (1280, 720)
 _12_MEGAPIXELS = (4608, 2592)

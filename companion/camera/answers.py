@@ -11,7 +11,7 @@ from companion.match import Evidence, Snapshot
 from companion.referee.rolls import rewrite_as
 from companion.referee.verdicts import Notice, RollQuestion, count_standing, flipped
 from companion.table import StaleRevision, Table, TableError
-from vision.sighting import Image, Point
+from vision.detections import Image, Point
 
 Teacher: TypeAlias = Callable[[str, Image, list[tuple[Point, bool]]], None]
 """Takes a key, a picture of the whole view, and cows in it with whether they stand. No cows withdraws the key."""

@@ -8,7 +8,7 @@ from calibration.zones import bounding_box, contains
 from companion.camera.photos import photograph
 from companion.camera.view import View
 from companion.referee.looks import AreaLook
-from vision.sighting import Box, Card, Cow, Die, Image, Point, Sighting, Stone
+from vision.detections import Box, Card, Cow, Detections, Die, Image, Point, Stone
 from vision.stillness import Gate, Glance, Obstruction, Zone, miniature, sharpness
 
 _ON_THE_LINE = 0.3
@@ -75,7 +75,7 @@ class AreaEye:
         view = self._view
         left, top, right, bottom = region = bounding_box(self._area, view.size, view.cow)
         empty_again = self._when_empty is not None and not self._zone.differs(self._when_empty, glance)
-        sighting = Sighting() if empty_again else read_around(self.profile, picture, region, cards)
+        sighting = Detections() if empty_again else read_around(self.profile, picture, region, cards)
         cows = tuple(cow for cow in sighting.cows if self._in_area(cow))
         pieces = discs(replace(sighting, cards=cards), view.glance_scale)
         furniture = not first_look and self._last is not None and not self._last.clear
@@ -112,7 +112,7 @@ class AreaEye:
 
 def read_around(
     profile: Profile, picture: Image, region: Box, cards: tuple[Card, ...], counting: bool = False
-) -> Sighting:
+) -> Detections:
     """The pieces in `region`, less the art on `cards`. Those are known already, so no time goes on finding them."""
     seen = replace(profile, deck=None).reader().read(picture, region, counting)
     if (deck := profile.deck) is None:
@@ -121,10 +121,10 @@ def read_around(
     def real(piece: Cow | Die | Stone) -> bool:
         return not any(deck.is_printed_on(card, picture, (piece.x, piece.y), piece.size) for card in cards)
 
-    return Sighting(tuple(filter(real, seen.cows)), tuple(filter(real, seen.dice)), tuple(filter(real, seen.stones)))
+    return Detections(tuple(filter(real, seen.cows)), tuple(filter(real, seen.dice)), tuple(filter(real, seen.stones)))
 
 
-def discs(sighting: Sighting, scale: float) -> list[tuple[Point, float]]:
+def discs(sighting: Detections, scale: float) -> list[tuple[Point, float]]:
     """Circles that cover everything recognised, shadows included, at `scale`."""
     pieces: list[Cow | Die | Stone] = [*sighting.cows, *sighting.dice, *sighting.stones]
     circles = [(piece.x, piece.y, 0.85 * piece.size) for piece in pieces]

@@ -10,7 +10,7 @@ from companion.camera.area_eye import AreaEye
 from companion.camera.table_eye import CardEye, Surveyor
 from companion.camera.view import View
 from companion.referee.looks import AreaLook, CardLook, Survey
-from vision.sighting import Box, Card, Image
+from vision.detections import Box, Card, Image
 from vision.sources import Frame
 from vision.stillness import Glance, Mask, Motion
 

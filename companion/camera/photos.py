@@ -7,8 +7,8 @@ from calibration.zones import Polygon, bounding_box
 from companion.match import Evidence
 from companion.referee.looks import Photo
 from companion.referee.verdicts import MarkedPhoto
+from vision.detections import Image, Point
 from vision.images import decode_image, encode_jpeg
-from vision.sighting import Image, Point
 
 
 def photograph(picture: Image, area: Polygon, margin: float) -> Photo:

@@ -11,8 +11,8 @@ from calibration.profile_file import dump_profile
 from companion.camera.photos import in_whole_view
 from companion.match import Evidence, Roll
 from vision import networks
+from vision.detections import Cow, Point
 from vision.images import encode_jpeg
-from vision.sighting import Cow, Point
 
 FORMAT = 1
 

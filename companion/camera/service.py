@@ -18,7 +18,7 @@ from companion.match import Snapshot
 from companion.referee.verdicts import Notice
 from companion.table import Table
 from vision import networks
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources import Feed, Frame, Patience, Source, VideoFile
 
 _log = logging.getLogger(__name__)

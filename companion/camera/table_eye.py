@@ -10,7 +10,7 @@ from companion.camera.area_eye import discs, read_around
 from companion.camera.view import View
 from companion.referee.looks import CardLook, Survey
 from vision.cards import Deck
-from vision.sighting import Box, Card, Cow, Die, Image, Sighting, Stone
+from vision.detections import Box, Card, Cow, Detections, Die, Image, Stone
 from vision.stillness import COW, Changes, Glance, Mask, Obstruction, Zone
 
 _Thing = TypeVar("_Thing", bound=Card | Cow | Die | Stone)
@@ -62,7 +62,7 @@ class Surveyor:
     def __init__(self, view: View, profile: Profile) -> None:
         self._view, self.profile = view, profile
         self.changes = Changes(COW // 3)
-        self._seen = Sighting()
+        self._seen = Detections()
         self._fields = {}
         for name, field in view.zones.items():
             if name != "roll":
@@ -80,7 +80,7 @@ class Surveyor:
         for box in boxes if len(boxes) <= _MOST_REGIONS else [_around(boxes)]:
             region = self._view.from_glance(box, self._view.cow / 2)
             old, new = self._seen, read_around(self.profile, picture, region, cards, counting=True)
-            self._seen = Sighting(
+            self._seen = Detections(
                 _replaced(old.cows, region, new.cows),
                 _replaced(old.dice, region, new.dice),
                 _replaced(old.stones, region, new.stones),

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from calibration.profile import Profile
 from calibration.realign import Aligner, Alignment
 from calibration.zones import Polygon, Size, Zones, contains
+from vision.detections import Box, Image
 from vision.images import resize
-from vision.sighting import Box, Image
 from vision.sources import Frame
 from vision.stillness import COW, Glance, miniature
 
@@ -25,7 +25,7 @@ class View:
     def __init__(self, profile: Profile) -> None:
         width, height = self.size = profile.size
         self.zones = profile.zones
-        self.cow = profile.look.cow_px * math.hypot(width, height) / profile.look.diagonal
+        self.cow = profile.classifier.cow_px * math.hypot(width, height) / profile.classifier.diagonal
         across = int(np.clip(width * COW / self.cow, *_GLANCE_WIDTHS))
         self.glance_size = (across, max(1, round(height * across / width)))
         self.glance_scale = across / width

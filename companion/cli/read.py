@@ -8,11 +8,11 @@ import click
 
 from calibration.errors import CalibrationError
 from calibration.profile_file import load_profile
+from vision.detections import Card, Cow, Detections, Die, Stone
 from vision.drawing import draw_sighting
 from vision.images import ImageError, encode_jpeg, load_image
 from vision.networks import ModelError
 from vision.reader import Reader
-from vision.sighting import Card, Cow, Die, Sighting, Stone
 
 
 @click.command("read")
@@ -54,7 +54,7 @@ def _unused_name(folder: Path, stem: str, taken: set[Path]) -> Path:
     return target
 
 
-def _as_json(name: str, sighting: Sighting) -> dict[str, object]:
+def _as_json(name: str, sighting: Detections) -> dict[str, object]:
     return {
         "file": name,
         "cows": [_judged(cow, pose="standing" if cow.standing else "fallen") for cow in sighting.cows],
@@ -72,7 +72,7 @@ def _judged(thing: Cow | Die | Card, **verdict: object) -> dict[str, object]:
     return {**_place(thing), **verdict, "confidence": round(float(thing.confidence), 3), "sure": bool(thing.sure)}
 
 
-def _summary(name: str, sighting: Sighting) -> str:
+def _summary(name: str, sighting: Detections) -> str:
     standing = sum(cow.standing for cow in sighting.cows)
     unsure = sum(not cow.sure for cow in sighting.cows)
     poses = f"{standing} standing, {len(sighting.cows) - standing} fallen" + (f"; {unsure} unsure" if unsure else "")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from vision.sighting import Card, Cow
+from vision.detections import Card, Cow
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from companion.referee.looks import CardLook
 from companion.referee.seating import Shown, seat_cards
 from companion.referee.tracks import Track, follow
 from companion.referee.verdicts import CardQuestion, Play
-from vision.sighting import Point
+from vision.detections import Point
 
 Hands: TypeAlias = Sequence[Sequence[int]]
 

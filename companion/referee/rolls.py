@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from companion.referee.looks import AreaLook
 from companion.referee.throws import Attempt, Throw, attempt_at, pairs, same_arrangement
 from companion.referee.verdicts import MarkedPhoto, Notice, Play, RollQuestion, count_standing, flipped
-from vision.sighting import Cow
+from vision.detections import Cow
 
 _PATIENCE = {"count": 1.2, "hand": 3.0, "doubt": 1.2}
 """Seconds before asking, where the players are probably about to settle it themselves."""

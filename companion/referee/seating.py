@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vision.sighting import Card, Point
+from vision.detections import Card, Point
 
 _AT_HOME = 1.0
 _ELSEWHERE = 1.5

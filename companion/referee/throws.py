@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from companion.referee.looks import AreaLook
 from companion.referee.verdicts import Doubt
-from vision.sighting import Cow
+from vision.detections import Cow
 
 _SAME_PLACE = 0.15
 _NUDGED = 0.6

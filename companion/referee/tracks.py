@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from companion.referee.looks import CardLook
 from companion.referee.seating import card_length
-from vision.sighting import Card
+from vision.detections import Card
 
 _SAME_PLACE = 0.04
 """In card lengths."""

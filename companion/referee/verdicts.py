@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, TypeAlias
 
 from companion.games.protocol import Move
 from companion.referee.looks import Photo
-from vision.sighting import Cow
+from vision.detections import Cow
 
 Doubt: TypeAlias = Literal["unsure", "hand", "count", "doubt", "missed"]
 Field: TypeAlias = Literal["ranch", "prairie"]

@@ -13,7 +13,7 @@ from companion.store.database import Database, timestamp
 from companion.store.errors import StoreError
 from companion.store.photos import Photos
 from companion.store.players import Players
-from vision.sighting import Cow
+from vision.detections import Cow
 
 
 class Games:

@@ -13,8 +13,8 @@ from calibration.teaching import Progress, check_die, learn_cards, teach
 from calibration.verdict import Finding, Level, Score
 from calibration.zones import Zones, bounding_box, contains, whole_view
 from vision.cards import Deck
+from vision.detections import Cow, Image, Point
 from vision.images import resize
-from vision.sighting import Cow, Image, Point
 
 TEST_ROLLS = 3
 
@@ -122,7 +122,7 @@ class Draft:
     def add_die(self, image: Image, face: int) -> Finding | None:
         lesson, image = self._fitting(image)
         photo = Photo.of(f"die-{face}.jpg", image)
-        finding = check_die(face, photo, self.profile.look if self.profile else None)
+        finding = check_die(face, photo, self.profile.classifier if self.profile else None)
         self.lesson = replace(lesson, die={**lesson.die, face: photo})
         return finding
 

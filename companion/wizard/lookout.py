@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from calibration.lesson import MAX_SIDE, size_of
 from calibration.zones import Polygon, bounding_box
+from vision.detections import Cow, Die, Image
 from vision.images import shrink
-from vision.sighting import Cow, Die, Image
 
 _KEPT_SHOTS = 4
 _SKETCH_SIDE = 240

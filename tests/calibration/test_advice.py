@@ -4,7 +4,7 @@ import pytest
 
 from calibration.advice import SMALLEST_COW_PX, Advice, advise, suggest_zones
 from tests.support.flat_table import SURFACES, FlatTable
-from vision.sighting import Cow
+from vision.detections import Cow
 
 SIZE = (960, 540)
 

@@ -2,9 +2,9 @@ import pytest
 
 from calibration import corrections
 from calibration.errors import ProfileError
+from calibration.fitting import FittedClassifier, HeldOut
 from calibration.lesson import MAX_CORRECTIONS
 from calibration.library import Library
-from calibration.look import FittedLook, HeldOut
 from tests.support.lessons import made_up_profile, plain_picture
 from tests.support.waiting import wait_until
 
@@ -27,7 +27,7 @@ def fits(monkeypatch):
         lessons.append(lesson)
         harmed = any("harmful" in correction.photo.name for correction in lesson.corrections)
         cows = [HeldOut("standing-1.jpg", (0, 0), True, p, True, 0.5) for p in (0.9, 0.9, 0.1 if harmed else 0.9)]
-        return FittedLook(made_up_profile().look, tuple(cows))
+        return FittedClassifier(made_up_profile().classifier, tuple(cows))
 
     monkeypatch.setattr(corrections, "fit_lesson", fit_lesson)
     return lessons

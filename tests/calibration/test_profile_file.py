@@ -73,7 +73,7 @@ def test_the_stored_sample_always_opens_and_reads_its_own_cows():
 def test_a_profile_comes_back_as_it_was_without_being_fitted_again(load, sound, refits):
     before, after = made_up_profile(), load(sound)
     assert (after.name, after.lesson, after.verdict) == (before.name, before.lesson, before.verdict)
-    assert np.array_equal(after.look.examples, before.look.examples)
+    assert np.array_equal(after.classifier.examples, before.classifier.examples)
     assert dump_profile(after) == sound
     assert refits == []
 

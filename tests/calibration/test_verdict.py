@@ -4,12 +4,12 @@ import pytest
 
 from calibration import verdict
 from calibration.coaching import MOST_PICTURES, is_unmoved, wanted_pose
+from calibration.fitting import HeldOut
 from calibration.lesson import Lesson, Photo, PosePhoto
-from calibration.look import HeldOut
 from calibration.verdict import Score
 from calibration.zones import Zones
 from tests.support.lessons import made_up_profile, plain_picture
-from vision.sighting import Die, Sighting
+from vision.detections import Detections, Die
 
 
 def photo(name, easy, hard=0, other_pose=0):
@@ -96,5 +96,5 @@ def test_zones_that_only_touch_do_not_overlap():
 
 def test_a_die_value_once_read_off_another_face_is_never_sure(monkeypatch):
     dice = tuple(Die(10, 10, 9, value, 0.99, True) for value in (5, 2))
-    monkeypatch.setattr("vision.reader.read_pieces", lambda *_: Sighting(dice=dice))
+    monkeypatch.setattr("vision.reader.read_pieces", lambda *_: Detections(dice=dice))
     assert made_up_profile().reader().read(plain_picture()).dice == (replace(dice[0], sure=False), dice[1])

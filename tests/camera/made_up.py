@@ -8,7 +8,7 @@ from companion.camera.follower import Follower
 from companion.camera.watching import Notebook
 from companion.match import Seat
 from companion.referee.looks import AreaLook, CardLook, Survey
-from vision.sighting import Card, Cow
+from vision.detections import Card, Cow
 
 HOMES = ((900, 600), (300, 600), (300, 100), (900, 100))
 

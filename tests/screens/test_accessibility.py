@@ -12,7 +12,7 @@ from tests.support.evening import play_through
 from tests.support.lessons import made_up_profile
 from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
 from tests.support.ushikoro import NAMES, caught_up, open_board, play, random_game, start
-from vision.sighting import Cow
+from vision.detections import Cow
 from vision.sources import Phone
 
 NOT_PAGES = ("/events", "/play")

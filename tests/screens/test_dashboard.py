@@ -10,7 +10,7 @@ from companion.camera.status import Status
 from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
 from companion.web.boards.ushikoro.framing import frame
 from tests.support.ushikoro import play, random_game, start
-from vision.sighting import Cow
+from vision.detections import Cow
 
 TAKE_A_COW = {"type": "adjust", "what": "cows", "count": 1, "from": "ranch", "to": "supply"}
 

@@ -9,7 +9,7 @@ from companion.referee.verdicts import Notice, RollQuestion
 from tests.support.browser import PHONE, TABLET, TV
 from tests.support.screens import small_targets
 from tests.support.ushikoro import caught_up, open_board, random_game, start
-from vision.sighting import Cow
+from vision.detections import Cow
 
 # What is left of an iPad and of a small Android tablet under the browser's own bars.
 SCREENS = [TABLET, TV, *({"width": w, "height": h} for w, h in [(1024, 690), (768, 950), (960, 540), (600, 880)])]

@@ -11,7 +11,7 @@ from tests.support.decks import taught_deck
 from tests.support.lessons import made_up_profile
 from tests.support.ushikoro import caught_up, enter, open_board, play, random_game, start
 from tests.support.waiting import wait_until
-from vision.sighting import Cow
+from vision.detections import Cow
 
 OPTIONAL = {"exchange": "optional"}
 

@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from companion.match import Evidence, Seat
+from vision.detections import Cow
 from vision.images import encode_jpeg
-from vision.sighting import Cow
 
 NAMES = ("Aki", "Ben", "Chie")
 REVEAL = {"type": "reveal", "cards": [1, 2, 2]}

@@ -11,7 +11,7 @@ from calibration.lesson import Correction, Lesson, Photo, PosePhoto
 from calibration.profile import Profile
 from calibration.verdict import Finding, Score, Verdict
 from calibration.zones import Zones
-from vision.look import FEATURES, Look
+from vision.classifier import FEATURES, Classifier
 from vision.sizes import Sizes
 
 SAMPLE_PROFILE = Path(__file__).parent.parent / "samples" / "format-1.profile"
@@ -37,9 +37,11 @@ def made_up_profile(name="Kitchen"):
     examples = np.eye(3, FEATURES, dtype=np.float32)
     signs = np.float32([1, 1, -1])
     sizes = Sizes(np.float32([np.log(12 / 184), 0, 0]), 0.25)
-    look = Look(12.0, 184.0, 1.0, sizes, np.ones(FEATURES, np.float32), examples, signs, signs, examples[:0])
+    classifier = Classifier(
+        12.0, 184.0, 1.0, sizes, np.ones(FEATURES, np.float32), examples, signs, signs, examples[:0]
+    )
     findings = (Finding("die_misread", {"file": "die-3.jpg", "face": 3, "seen": 5}),)
-    return Profile(name, lesson, look, None, Verdict(Score(3, 3, 3, 0), findings))
+    return Profile(name, lesson, classifier, None, Verdict(Score(3, 3, 3, 0), findings))
 
 
 def members_of(data):

@@ -7,10 +7,10 @@ from click.testing import CliRunner
 
 from companion.cli.read import command
 from models.training.film import Film
+from vision.detections import Card, Cow, Detections, Die, Stone
 from vision.images import encode_jpeg, load_image
-from vision.sighting import Card, Cow, Die, Sighting, Stone
 
-SEEN = Sighting(
+SEEN = Detections(
     cows=(Cow(np.float32(41.6), 30.2, 40, True, 0.99449, True), Cow(90, 30, 40, False, np.float32(0.5), np.False_)),
     dice=(Die(20, 80, 25, 3, 0.98, True),),
     stones=(Stone(120, 80, 15),),

@@ -15,7 +15,7 @@ from vision.cards.row import CARDS_IN_A_SET
 from vision.cards.search import Placement, Search
 from vision.cards.texture import detail
 from vision.cards.verdict import CELL, FACE_WIDTH, Judge, Verdict, lamp_warmth
-from vision.sighting import Box, Card, Image, Point
+from vision.detections import Box, Card, Image, Point
 
 _FORMAT = 1
 _MOST_SETS = 8

@@ -11,8 +11,8 @@ from vision.cards.plane import Plane, fit_plane, to_view
 from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
 from vision.cards.search import Placement
+from vision.detections import Image
 from vision.images import shrink
-from vision.sighting import Image
 
 SMALLEST_CARD_PX = 40
 _WORKING_SIDE = 1920

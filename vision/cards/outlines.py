@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, resizing
+from vision.detections import Image
 from vision.images import resize, shrink
-from vision.sighting import Image
 
 _WORKING_SIDE = 960
 _SHORTEST_SIDE = 20

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.sighting import Image, Point
+from vision.detections import Image, Point
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 

@@ -21,7 +21,7 @@ from vision.cards.quads import (
     resizing,
     scaling,
 )
-from vision.sighting import Image, Point
+from vision.detections import Image, Point
 
 CARDS_IN_A_SET = 4
 READING_DIRECTION = np.array([1.0, 0.6])

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from vision.cards.plane import Plane, to_view
 from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of, resizing, scaling
 from vision.cards.texture import detail, texture, unit_rows
+from vision.detections import Box, Image
 from vision.images import resize
-from vision.sighting import Box, Image
 
 _FINE_CARD_PX = 48
 _INSET = 0.9

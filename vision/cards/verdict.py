@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from vision.cards.quads import Floats
 from vision.cards.texture import detail, texture, unit_rows
-from vision.sighting import Image
+from vision.detections import Image
 
 FACE_WIDTH = 64
 CELL = 8

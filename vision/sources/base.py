@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
 
-from vision.sighting import Image
+from vision.detections import Image
 
 _CAUSES = {
     "not_found": "no such camera or video file",

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 import cv2
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Source, SourceError, Stream
 
 # Each is read once, when its backend is first used. FFmpeg's messages can quote a stream's password.

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from pathlib import Path
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Source, SourceError
 from vision.sources.capture import NetworkStream, Webcam, list_devices, without_secrets
 from vision.sources.phone import Phone

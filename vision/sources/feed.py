@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Frame, Source, SourceError, Stream
 
 _log = logging.getLogger(__name__)

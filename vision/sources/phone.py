@@ -3,7 +3,7 @@
 import threading
 import time
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Frame, Source, SourceError, Stream
 
 _PATIENCE = 3.0

@@ -10,7 +10,7 @@ from typing import cast
 import cv2
 import numpy as np
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Source, SourceError, Stream
 from vision.sources.capture import WANTED_SIZE
 

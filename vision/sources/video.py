@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import cv2
 
-from vision.sighting import Image
+from vision.detections import Image
 from vision.sources.base import Source, SourceError, Stream
 from vision.sources.capture import open_capture
 

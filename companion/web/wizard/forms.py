@@ -10,7 +10,7 @@ from calibration.lesson import MAX_COWS_IN_PHOTO
 from calibration.zones import Zones, area, untangled
 from companion.web.wizard.session import session
 from companion.wizard.lookout import Shot
-from vision.sighting import Point
+from vision.detections import Point
 
 _T = TypeVar("_T")
 

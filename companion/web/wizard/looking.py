@@ -21,9 +21,9 @@ from companion.web.wizard import wording
 from companion.web.wizard.session import blueprint, session
 from companion.wizard.lookout import Shot
 from vision.cards import find_row
+from vision.detections import Cow, Point
 from vision.images import encode_jpeg
 from vision.pieces import read_pieces
-from vision.sighting import Cow, Point
 
 _FOR_ANY_DEVICE = ("view", "check")
 _ROULETTE = lazy_gettext(
@@ -138,7 +138,7 @@ def _cows(shot: Shot) -> _Report:
 
 def _die(shot: Shot) -> _Report:
     profile = session().draft.profile
-    dice = read_pieces(shot.image, profile.look if profile else None).dice
+    dice = read_pieces(shot.image, profile.classifier if profile else None).dice
     if not dice:
         return _Report(gettext("No die in view yet."), ready=False)
     shot.die = die = max(dice, key=lambda die: die.confidence)

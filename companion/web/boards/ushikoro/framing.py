@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vision.sighting import Cow
+from vision.detections import Cow
 
 _MARGIN_COWS = 1.1
 _SMALLEST_COWS = 5.0

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from math import exp, log
 
 from vision import thresholds
-from vision.finding import Spot
-from vision.judging import CowJudgement
-from vision.sighting import Cow, Die, Stone
+from vision.detections import Cow, Die, Stone
+from vision.detector import Spot
+from vision.embedder import CowJudgement
 
 WORTH_A_SECOND_LOOK = -3.0
 

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.look import fit_look
+from calibration.fitting import fit_classifier
 from calibration.marks import find_cows
-from vision.look import Look
+from vision.classifier import Classifier
 
 
 def test_every_teaching_cow_is_found_and_told_apart(marked, fitted):
     assert [len(photo.cows) for photo in marked] == [12] * 4
     assert fitted.accuracy == 1
-    assert fitted.look.cow_px == pytest.approx(56, rel=0.15)
+    assert fitted.classifier.cow_px == pytest.approx(56, rel=0.15)
 
 
 def test_what_the_empty_table_shows_is_not_a_cow(teaching):
@@ -27,24 +27,27 @@ def test_a_fixture_is_known_in_another_light_and_cows_are_kept(teaching):
 
 def test_a_cow_taught_wrongly_does_not_vouch_for_itself(marked):
     (point, standing), *others = marked[0].cows
-    fitted = fit_look([replace(marked[0], cows=((point, not standing), *others)), *marked[1:]])
+    fitted = fit_classifier([replace(marked[0], cows=((point, not standing), *others)), *marked[1:]])
     assert [cow.point for cow in fitted.held_out if (cow.p_standing > 0.5) != cow.standing] == [point]
 
 
 def test_marks_a_fingertip_off_teach_as_well(marked):
     smudged = [replace(photo, cows=tuple(((x + 9, y - 7), pose) for (x, y), pose in photo.cows)) for photo in marked]
-    assert fit_look(smudged).accuracy == 1
+    assert fit_classifier(smudged).accuracy == 1
 
 
 def test_photos_without_marks_are_refused(marked):
     with pytest.raises(ValueError, match="no cow"):
-        fit_look([replace(marked[0], cows=())])
+        fit_classifier([replace(marked[0], cows=())])
 
 
 def test_a_look_survives_being_stored(fitted):
-    look = fitted.look
-    features = look.examples / look.gains
-    (stored, _), (fitted_now, _) = Look.from_arrays(look.to_arrays()).compare(features), look.compare(features)
+    classifier = fitted.classifier
+    features = classifier.examples / classifier.gains
+    (stored, _), (fitted_now, _) = (
+        Classifier.from_arrays(classifier.to_arrays()).compare(features),
+        classifier.compare(features),
+    )
     assert np.allclose(stored.pose_terms(0, 0), fitted_now.pose_terms(0, 0), atol=1e-3)
 
 
@@ -60,4 +63,4 @@ def test_a_look_survives_being_stored(fitted):
 )
 def test_a_damaged_look_is_refused(fitted, damage):
     with pytest.raises(ValueError):
-        Look.from_arrays(fitted.look.to_arrays() | damage)
+        Classifier.from_arrays(fitted.classifier.to_arrays() | damage)

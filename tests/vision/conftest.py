@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from calibration.look import fit_look
+from calibration.fitting import fit_classifier
 from calibration.marks import MarkedPhoto, find_cows
 from models.training.scenes import surfaces
 from models.training.scenes.camera import Camera, Lighting
@@ -36,4 +36,4 @@ def marked(teaching):
 
 @pytest.fixture(scope="package")
 def fitted(marked, teaching):
-    return fit_look(marked, teaching["empty"])
+    return fit_classifier(marked, teaching["empty"])

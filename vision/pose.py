@@ -6,11 +6,11 @@ from math import inf, log
 import numpy as np
 
 from vision import thresholds
-from vision.claims import WORTH_A_SECOND_LOOK, Claim, chance, finder_evidence
-from vision.finding import Spot, distinct
-from vision.judging import PLAIN, SECOND_VIEWS, THIRD_VIEWS, CowJudgement, View, judge_cows
-from vision.look import Look
-from vision.sighting import Cow, Image
+from vision.classifier import Classifier
+from vision.detections import Cow, Image
+from vision.detector import Spot, distinct
+from vision.embedder import PLAIN, SECOND_VIEWS, THIRD_VIEWS, CowJudgement, View, judge_cows
+from vision.suppression import WORTH_A_SECOND_LOOK, Claim, chance, finder_evidence
 
 _WORTH_DESCRIBING = -3.0
 _WORTH_A_THIRD_LOOK = 2.0
@@ -18,19 +18,21 @@ _PERSPECTIVE = 0.1
 """The log of how far sizes differ from the usual under a fixed camera, which the weights already allow for."""
 
 
-def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None, counting: bool = False) -> list[Claim]:
+def cow_claims(
+    image: Image, spots: Sequence[Spot], classifier: Classifier | None, counting: bool = False
+) -> list[Claim]:
     """When only `counting`, a doubtful pose earns no further look."""
 
     def judge(spots: Sequence[Spot], views: Sequence[View], above: float = _WORTH_DESCRIBING) -> list[CowJudgement]:
-        framed = [look.sizes.framed(spot, image) for spot in spots] if look else spots
-        return judge_cows(image, framed, views, describe_above=above if look else inf)
+        framed = [classifier.sizes.framed(spot, image) for spot in spots] if classifier else spots
+        return judge_cows(image, framed, views, describe_above=above if classifier else inf)
 
     first_looks = judge(spots, PLAIN)
     if not first_looks:
         return []
-    usual = look.cow_px_in(image) if look else _usual_size(first_looks)
+    usual = classifier.cow_px_in(image) if classifier else _usual_size(first_looks)
     claims, doubtful = [], []
-    for claim in (_claim(judgement, look, usual) for judgement in first_looks):
+    for claim in (_claim(judgement, classifier, usual) for judgement in first_looks):
         if _confidence(claim, counting) > thresholds.SECOND_LOOK:
             claims.append(claim)
         elif claim.evidence > WORTH_A_SECOND_LOOK:
@@ -38,12 +40,14 @@ def cow_claims(image: Image, spots: Sequence[Spot], look: Look | None, counting:
     # The judge moves a spot on a head or a shadow to its cow, which may need no second look.
     doubtful = [spot for spot in distinct(doubtful) if all(spot.gap(known.spot) > 0.25 * usual for known in claims)]
     for again in judge(doubtful, SECOND_VIEWS):
-        claim = _claim(again, look, usual)
-        if look and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim, counting) < thresholds.THIRD_LOOK:
-            claim = _claim(again.joined(judge([again.spot], THIRD_VIEWS, -inf)[0]), look, usual)
+        claim = _claim(again, classifier, usual)
+        if classifier and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim, counting) < thresholds.THIRD_LOOK:
+            claim = _claim(again.joined(judge([again.spot], THIRD_VIEWS, -inf)[0]), classifier, usual)
         claims.append(claim)
     smallest, largest = thresholds.COW_SIZES
-    return [claim for claim in claims if claim.evidence > 0 and (look or smallest < claim.spot.size / usual < largest)]
+    return [
+        claim for claim in claims if claim.evidence > 0 and (classifier or smallest < claim.spot.size / usual < largest)
+    ]
 
 
 def _confidence(claim: Claim, counting: bool) -> float:
@@ -61,23 +65,23 @@ def _usual_size(judgements: Sequence[CowJudgement]) -> float:
     return float(np.median([one.spot.size for one in judgements if _networks_evidence(one) >= best - abs(best) / 4]))
 
 
-def _misfit(judgement: CowJudgement, look: Look | None, usual: float) -> float:
-    leeway = max(0.0, log(look.size_spread) / 2 - _PERSPECTIVE) if look else _PERSPECTIVE
+def _misfit(judgement: CowJudgement, classifier: Classifier | None, usual: float) -> float:
+    leeway = max(0.0, log(classifier.size_spread) / 2 - _PERSPECTIVE) if classifier else _PERSPECTIVE
     return max(0.0, abs(log(judgement.spot.size / usual)) - leeway)
 
 
-def _claim(judgement: CowJudgement, look: Look | None, usual: float) -> Claim:
-    evidence = _networks_evidence(judgement) - thresholds.MISFIT_WEIGHT * _misfit(judgement, look, usual)
+def _claim(judgement: CowJudgement, classifier: Classifier | None, usual: float) -> Claim:
+    evidence = _networks_evidence(judgement) - thresholds.MISFIT_WEIGHT * _misfit(judgement, classifier, usual)
     spot, poses = judgement.spot, judgement.standing
-    if look is None:
+    if classifier is None:
         evidence -= thresholds.UNTAUGHT_DOUBT
     elif judgement.features is None:
         evidence = min(evidence, WORTH_A_SECOND_LOOK)
     else:
-        likeness, strangeness = look.compare(judgement.features)
+        likeness, strangeness = classifier.compare(judgement.features)
         evidence += thresholds.STRANGENESS_WEIGHT * (thresholds.USUAL_STRANGENESS - float(strangeness.mean()))
         poses = likeness.log_odds_of_standing(poses, judgement.outline.crowding)
     pose = float(poses.mean())
     confidence = chance(abs(pose)) * chance(evidence)
-    sure = confidence > (thresholds.SURE_COW if look else thresholds.SURE_COW_UNTAUGHT)
+    sure = confidence > (thresholds.SURE_COW if classifier else thresholds.SURE_COW_UNTAUGHT)
     return Claim(spot, evidence, Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure), judgement)

@@ -62,7 +62,7 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Detections:
     cows: tuple[Cow, ...] = ()
     dice: tuple[Die, ...] = ()
     stones: tuple[Stone, ...] = ()

@@ -12,9 +12,9 @@ from models.training.scenes import props, surfaces, unseen
 from models.training.scenes.camera import Lighting
 from models.training.scenes.pieces import die_showing, lying_flat, pushed_against
 from models.training.scenes.render import TableTop, render
-from vision.cows import cow_claims
-from vision.finding import Spot
+from vision.detector import Spot
 from vision.pieces import read_pieces
+from vision.pose import cow_claims
 from vision.touching import overlooked_spots
 
 POSES = (True, False, False, True, False)
@@ -37,7 +37,7 @@ def left_to_right(pieces):
 
 @pytest.mark.parametrize("taught", [True, False])
 def test_cows_are_found_where_they_lie_with_their_poses(table, fitted, row, taught):
-    seen = read_pieces(photo(table, row), fitted.look if taught else None)
+    seen = read_pieces(photo(table, row), fitted.classifier if taught else None)
     assert tuple(cow.standing for cow in left_to_right(seen.cows)) == POSES
     for cow, piece in zip(left_to_right(seen.cows), row, strict=True):
         assert dist((cow.x, cow.y), table.camera.project(piece.position)) < 8
@@ -48,29 +48,29 @@ def test_cows_are_found_where_they_lie_with_their_poses(table, fitted, row, taug
 
 @pytest.mark.parametrize("zoom", [0.75, 3])
 def test_a_look_serves_another_resolution_of_the_same_view(table, fitted, row, zoom):
-    seen = read_pieces(cv2.resize(photo(table, row), None, fx=zoom, fy=zoom), fitted.look)
+    seen = read_pieces(cv2.resize(photo(table, row), None, fx=zoom, fy=zoom), fitted.classifier)
     assert tuple(cow.standing for cow in left_to_right(seen.cows)) == POSES
 
 
 def test_a_region_holds_only_the_cows_centred_in_it(table, fitted, row):
-    seen = read_pieces(photo(table, row), fitted.look, (345, 100, 520, 400))
+    seen = read_pieces(photo(table, row), fitted.classifier, (345, 100, 520, 400))
     assert tuple(cow.standing for cow in left_to_right(seen.cows)) == POSES[2:4]
 
 
 def test_touching_cows_are_told_apart(table, fitted, row):
     rng = np.random.default_rng(2)
     pairs = [cow for first in row[::2] for cow in (first, pushed_against(rng, table.breed.cow(rng, True), first))]
-    seen = read_pieces(photo(table, pairs), fitted.look)
+    seen = read_pieces(photo(table, pairs), fitted.classifier)
     assert sorted(cow.standing for cow in seen.cows) == sorted(bool(cow.value) for cow in pairs)
 
 
 def test_a_touching_cow_that_the_finder_passed_over_is_found_from_its_neighbour(table, fitted, row):
     neighbour = pushed_against(np.random.default_rng(2), row[0], row[2])
     picture = photo(table, [row[2], neighbour])
-    known = cow_claims(picture, [Spot("cow", *table.camera.project(row[2].position), 56, 0.9)], fitted.look)
+    known = cow_claims(picture, [Spot("cow", *table.camera.project(row[2].position), 56, 0.9)], fitted.classifier)
     gaps = [
         dist((spot.x, spot.y), table.camera.project(neighbour.position))
-        for spot in overlooked_spots(picture, known, fitted.look)
+        for spot in overlooked_spots(picture, known, fitted.classifier)
     ]
     assert min(gaps) < 12
 
@@ -79,7 +79,7 @@ def test_cows_on_a_printed_card_are_found_and_its_art_is_not(table, fitted, row)
     top = TableTop(table.top.picture.copy(), table.top.pixels_per_unit)
     for name, left in (("ranch", 200), ("prairie", 400)):
         top.picture[240:490, left : left + 180] = cv2.resize(CardArt().field(name), (180, 250))
-    seen = read_pieces(photo(replace(table, top=top), row), fitted.look)
+    seen = read_pieces(photo(replace(table, top=top), row), fitted.classifier)
     assert len(seen.cows) == len(row)
 
 
@@ -115,5 +115,5 @@ def test_a_bare_table_holds_no_cows_or_dice(table, surface):
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (4000, 3), (17, 33)])
 def test_a_sliver_of_a_picture_is_empty(fitted, shape):
-    for look in (None, fitted.look):
-        assert not read_pieces(np.zeros((*shape, 3), np.uint8), look).cows
+    for classifier in (None, fitted.classifier):
+        assert not read_pieces(np.zeros((*shape, 3), np.uint8), classifier).cows

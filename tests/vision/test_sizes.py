@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vision.finding import Spot
+from vision.detector import Spot
 from vision.sizes import Sizes
 
 PICTURE = np.zeros((720, 1280, 3), np.uint8)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision import thresholds
+from vision.detections import Image
 from vision.networks import Floats
-from vision.sighting import Image
 from vision.sizes import Sizes
 
 FEATURE_BLOCKS = ((256, 0.5), (512, 0.32), (256, 0.18))
@@ -59,7 +59,7 @@ class Likeness:
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Classifier:
     cow_px: float
     """A cow's usual length in a picture whose diagonal is `diagonal` pixels."""
     diagonal: float
@@ -98,18 +98,18 @@ class Look:
         return {name: np.asarray(value, np.float32) for name, value in values.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Look":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Classifier":
         """Raises ValueError for arrays that `to_arrays` cannot have made."""
         try:
             values = [np.asarray(arrays[name], np.float32) for name in (*_NUMBERS, "sizes", *_ARRAYS)]
             cow_px, diagonal, size_spread = (value.item() for value in values[:3])
         except (KeyError, TypeError) as error:
-            raise ValueError(f"the fitted look is incomplete: {error}") from error
+            raise ValueError(f"the fitted classifier is incomplete: {error}") from error
         sizes, gains, examples, signs, votes, decoys = values[3:]
         widths_fit = gains.shape == examples.shape[1:] == decoys.shape[1:] == (FEATURES,)
         rows_fit = votes.size and votes.shape == signs.shape == examples.shape[:1]
         sizes_fit = 1 <= cow_px <= diagonal and 1 <= size_spread < 100 and sizes.shape == (4,) and abs(sizes).max() < 50
         if not (widths_fit and rows_fit and sizes_fit and all(np.isfinite(value).all() for value in values)):
-            raise ValueError("the fitted look is malformed")
+            raise ValueError("the fitted classifier is malformed")
         plane, leeway = sizes[:3], float(sizes[3])
         return cls(cow_px, diagonal, size_spread, Sizes(plane, leeway), gains, examples, signs, votes, decoys)

@@ -8,10 +8,10 @@ import numpy as np
 
 from models.inputs import CHART_SIDE, COW_FRAMING, DIE_FRAMING
 from vision import networks
-from vision.finding import Spot
+from vision.detections import Image
+from vision.detector import Spot
 from vision.networks import Floats
 from vision.outline import Outline
-from vision.sighting import Image
 
 View = tuple[float, bool]
 """A crop's turn in degrees, and whether it is mirrored."""

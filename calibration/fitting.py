@@ -10,13 +10,13 @@ import numpy as np
 from calibration.marks import MarkedPhoto, PhotoKey, marked_spots, photo_key
 from models.inputs import FINDER_SIZE
 from vision import thresholds
-from vision.claims import chance
-from vision.finding import Spot, find_spots
-from vision.judging import CowJudgement, View, judge_cows
-from vision.look import FEATURE_BLOCKS, FEATURES, Likeness, Look, closeness, squared_gaps
+from vision.classifier import FEATURE_BLOCKS, FEATURES, Classifier, Likeness, closeness, squared_gaps
+from vision.detections import Image, Point
+from vision.detector import Spot, find_spots
+from vision.embedder import CowJudgement, View, judge_cows
 from vision.networks import Floats
-from vision.sighting import Image, Point
 from vision.sizes import Sizes
+from vision.suppression import chance
 
 _VIEWS: tuple[View, ...] = (
     (0, False),
@@ -53,8 +53,8 @@ class HeldOut:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedLook:
-    look: Look
+class FittedClassifier:
+    classifier: Classifier
     held_out: tuple[HeldOut, ...]
 
     @property
@@ -62,9 +62,9 @@ class FittedLook:
         return sum((cow.p_standing > 0.5) == cow.standing for cow in self.held_out) / len(self.held_out)
 
 
-def fit_look(
+def fit_classifier(
     photos: Sequence[MarkedPhoto], empty: Image | None = None, progress: Callable[[float], None] | None = None
-) -> FittedLook:
+) -> FittedClassifier:
     """Raises ValueError if no cow is marked."""
     marked = [(photo, point, standing) for photo in photos for point, standing in photo.cows]
     if not marked:
@@ -96,8 +96,12 @@ def fit_look(
     diagonal = hypot(*placed[0][1][:2])
     lengths = [spot.size * diagonal / hypot(*shape[:2]) for spot, shape in placed]
     smallest, usual, largest = np.percentile(lengths, (5, 50, 95)).tolist()
-    look = Look(usual, diagonal, largest / smallest, sizes, gains, examples, signs, votes, decoys=examples[:0])
-    return FittedLook(look if empty is None else replace(look, decoys=_decoys(empty, look)), held_out)
+    classifier = Classifier(
+        usual, diagonal, largest / smallest, sizes, gains, examples, signs, votes, decoys=examples[:0]
+    )
+    return FittedClassifier(
+        classifier if empty is None else replace(classifier, decoys=_decoys(empty, classifier)), held_out
+    )
 
 
 def _features(judgements: Sequence[CowJudgement], views: int) -> Floats:
@@ -146,8 +150,12 @@ def _from_every_view(image: Image, spots: Sequence[Spot]) -> list[CowJudgement]:
     return [first.joined(second) for first, second in zip(plain, relit, strict=True)]
 
 
-def _decoys(empty: Image, look: Look) -> Floats:
-    spots = [spot for spot in find_spots(empty, min(2.5, FINDER_SIZE / look.cow_px_in(empty))) if spot.kind == "cow"]
-    decoys = _features(judge_cows(empty, [look.sizes.framed(spot, empty) for spot in spots], describe_above=-inf), 1)
+def _decoys(empty: Image, classifier: Classifier) -> Floats:
+    spots = [
+        spot for spot in find_spots(empty, min(2.5, FINDER_SIZE / classifier.cow_px_in(empty))) if spot.kind == "cow"
+    ]
+    decoys = _features(
+        judge_cows(empty, [classifier.sizes.framed(spot, empty) for spot in spots], describe_above=-inf), 1
+    )
     # A cow left on the "empty" table must not teach that cows are decoys.
-    return np.asarray(decoys[look.compare(decoys)[1] > 0.9] * look.gains)
+    return np.asarray(decoys[classifier.compare(decoys)[1] > 0.9] * classifier.gains)

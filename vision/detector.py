@@ -9,7 +9,7 @@ import numpy as np
 
 from models.inputs import FINDER_MULTIPLE, FINDER_SIZE, FINDER_STRIDE, KINDS
 from vision import networks
-from vision.sighting import Box, Image
+from vision.detections import Box, Image
 
 _LEAST_SCORE = 0.12
 _MOST_SPOTS = 96

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from models.inputs import CHART_SIDE
-from vision.claims import Claim, settled
-from vision.finding import Spot
-from vision.judging import CowJudgement
+from vision.detections import Cow
+from vision.detector import Spot
+from vision.embedder import CowJudgement
 from vision.outline import Outline
-from vision.sighting import Cow
+from vision.suppression import Claim, settled
 
 BAR = np.s_[6:9, 2:13]
 BAR_BELOW = np.s_[11:14, 2:13]
