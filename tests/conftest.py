@@ -5,12 +5,25 @@ import os
 import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does
+os.environ["WAKEPY_FAKE_SUCCESS"] = "1"  # no test touches the power settings of the machine it runs on
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
 def pytest_collection_modifyitems(items):
-    """Files that drive a browser go first, so that parallel workers end on short tests and finish together."""
-    slow = {item.path for item in items if "playwright" in item.fixturenames}
-    items.sort(key=lambda item: item.path not in slow)
+    for item in items:
+        if "playwright" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+        if _shares_a_fixture(item):
+            item.add_marker(pytest.mark.slow)
+    # Files that drive a browser go first, so that parallel workers end on short tests and finish together.
+    first = {item.path for item in items if item.get_closest_marker("browser")}
+    items.sort(key=lambda item: item.path not in first)
+
+
+def _shares_a_fixture(item):
+    """Ours are shared between tests only because they are costly: a browser, a taught profile, a rendered table."""
+    fixtures = (definitions[-1] for definitions in item._fixtureinfo.name2fixturedefs.values())
+    return any(fixture.scope != "function" and fixture.baseid.startswith("tests") for fixture in fixtures)
 
 
 @pytest.fixture
