@@ -1,15 +1,15 @@
 """One sitting of a game, as the table, the store and the pages share it. Nothing here changes once made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import cycle
 from typing import Any, Literal, TypeAlias
 
+from companion.evidence import Doubt, Evidence
 from companion.games.protocol import Event, Move, State
 from companion.games.registry import find_game
 from companion.records import Record
-from vision.detections import Cow
 
 MadeBy: TypeAlias = Literal["tap", "camera"]
 Change: TypeAlias = Literal["start", "resume", "move", "rewrite", "undo", "redo"]
@@ -29,18 +29,13 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """A roll's photo, cropped to the table, with the verdict on each cow and what the camera first read.
+class Entry:
+    """A move as it is handed in."""
 
-    Positions are in the photo's pixels. `jpeg` is empty once the photo has been deleted.
-    """
-
-    jpeg: bytes = field(repr=False)
-    width: int
-    height: int
-    cows: tuple[Cow, ...]
-    reading: tuple[Cow, ...] = ()
-    notes: Mapping[str, Any] = field(default_factory=dict)
+    move: Move
+    by: MadeBy = "tap"
+    evidence: Evidence | None = None
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True)
@@ -53,6 +48,11 @@ class Step:
     by: MadeBy = "tap"
     evidence: Evidence | None = None
     photo: int | None = None
+    doubt: Doubt | None = None
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.move, self.by, self.evidence, self.doubt)
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,29 @@ class Snapshot:
 
     @property
     def last_roll(self) -> Step | None:
-        """The latest step that the camera has a picture of."""
-        return next((step for step in reversed(self.steps) if step.evidence), None)
+        """The latest roll that the camera has a picture of."""
+        return next((roll.step for roll in reversed(self.rolls) if roll.step.evidence), None)
+
+    @property
+    def doubts(self) -> tuple[int, ...]:
+        """The positions, from 0, of the moves that are still in doubt."""
+        return tuple(position for position, step in enumerate(self.steps) if step.doubt)
+
+    def state_before(self, position: int) -> State:
+        return self.steps[position - 1].state if position else self.opening.state
+
+    def extended(self, entry: Entry) -> "Snapshot":
+        """With one more move. Raises GameError."""
+        return replace(self, steps=(*self.steps, _step_for(self.state, entry)), redo=())
+
+    def revised(self, entries: Mapping[int, Entry]) -> "Snapshot":
+        """Replayed with other moves at these positions. Raises GameError if a later move is then illegal."""
+        steps = list(self.steps[: min(entries)])
+        for position, old in list(enumerate(self.steps))[len(steps) :]:
+            step = _step_for(steps[-1].state if steps else self.opening.state, entries.get(position, old.entry))
+            same_photo = step.evidence and old.evidence and step.evidence.jpeg == old.evidence.jpeg
+            steps.append(replace(step, photo=old.photo if same_photo else None))
+        return replace(self, steps=tuple(steps))
 
     @property
     def rolls(self) -> tuple[Roll, ...]:
@@ -129,3 +150,7 @@ def next_step(state: State, move: Move, by: MadeBy = "tap", evidence: Evidence |
     """Raises GameError."""
     result = state.apply(move)
     return Step(result.move or move, result.events, result.state, by, evidence)
+
+
+def _step_for(state: State, entry: Entry) -> Step:
+    return replace(next_step(state, entry.move, entry.by, entry.evidence), doubt=entry.doubt)

@@ -2,14 +2,15 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from companion.evidence import Evidence
 from companion.games.errors import N_, GameError
 from companion.games.protocol import Move
-from companion.match import Change, Evidence, MadeBy, Seat, Snapshot, Step, next_step, opening_step, with_colours
+from companion.match import Change, Entry, MadeBy, Seat, Snapshot, next_step, opening_step, with_colours
 from companion.records import MAX_MOVES, clean_name
 from companion.store import Store
 from companion.store.errors import StoreError
@@ -76,10 +77,13 @@ class Table:
             return self._commit("resume", lambda: stored)
 
     def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
+        return self.enter(Entry(move, by, evidence), revision)
+
+    def enter(self, entry: Entry, revision: int) -> Snapshot:
         with self._lock:
             now = self._at(revision)
             _check_length(len(now.steps) + 1)
-            return self._commit_step("move", now, now.steps, next_step(now.state, move, by, evidence))
+            return self._commit_steps("move", now.extended(entry), [len(now.steps)])
 
     def rewrite_last(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
         """Replace the latest move. Without new evidence, a move of the same type keeps the old one's."""
@@ -87,12 +91,19 @@ class Table:
             now = self._at(revision)
             if not now.steps:
                 raise TableError("nothing_to_rewrite", N_("there is no move to change yet"))
-            old = now.last_step
-            step = next_step(replace(now, steps=now.steps[:-1]).state, move, by, evidence)
-            if old.evidence and step.move["type"] == old.move["type"]:
-                kept = evidence or old.evidence
-                step = replace(step, evidence=kept, photo=old.photo if kept.jpeg == old.evidence.jpeg else None)
-            return self._commit_step("rewrite", now, now.steps[:-1], step)
+            old, position = now.last_step, len(now.steps) - 1
+            kept = old.evidence if move.get("type") == old.move["type"] else None
+            return self._commit_steps("rewrite", now.revised({position: Entry(move, by, evidence or kept)}), [position])
+
+    def revise(self, entries: Mapping[int, Entry], revision: int) -> Snapshot:
+        """Replace the moves at these positions, and replay the rest.
+
+        Where only doubts and photos change, the revision stays, so that a tap on its way still counts.
+        """
+        with self._lock:
+            now = self._at(revision)
+            after = now.revised(entries)
+            return self._commit_steps(None if after.record == now.record else "rewrite", after, entries)
 
     def rewrite_from(self, keep: int, moves: Sequence[Move], revision: int) -> Snapshot:
         """Replace all but the first `keep` moves at once, or else nothing."""
@@ -166,20 +177,31 @@ class Table:
             raise StaleRevision
         return self._snapshot
 
-    def _commit_step(self, change: Change, now: Snapshot, earlier: tuple[Step, ...], step: Step) -> Snapshot:
-        after = replace(now, steps=(*earlier, step), redo=())
+    def _commit_steps(self, change: Change | None, after: Snapshot, positions: Collection[int]) -> Snapshot:
+        def commit(keep_photo: bool) -> Snapshot:
+            def write() -> Snapshot:
+                stored = replace(after, redo=()) if change else after
+                if change:
+                    self._store.games.drop_undone(stored)
+                for position in positions:
+                    stored = self._store.games.write_step(stored, position, keep_photo=keep_photo)
+                self._store.games.update(stored)
+                return stored
 
-        def write(keep_photo: bool) -> Snapshot:
-            stored = self._store.games.write_last_step(after, keep_photo=keep_photo)
-            self._store.games.update(stored)
-            return stored
+            return self._commit(change, write) if change else self._annotate(write)
 
         try:
-            return self._commit(change, lambda: write(keep_photo=True))
+            return commit(keep_photo=True)
         except StoreError as error:
-            if error.code != "disk_full" or step.evidence is None:
+            if error.code != "disk_full" or not any(after.steps[position].evidence for position in positions):
                 raise
-            return self._commit(change, lambda: write(keep_photo=False))  # the move matters more than its photo
+            return commit(keep_photo=False)  # the move matters more than its photo
+
+    def _annotate(self, write: Callable[[], Snapshot]) -> Snapshot:
+        with self._store.database.transaction():
+            snapshot = write()
+        self._tell(snapshot)
+        return snapshot
 
     def _commit_position(self, change: Change, after: Snapshot) -> Snapshot:
         def write() -> Snapshot:
@@ -204,6 +226,9 @@ class Table:
 
     def _show(self, snapshot: Snapshot | None) -> None:
         self._revision += 1
+        self._tell(snapshot)
+
+    def _tell(self, snapshot: Snapshot | None) -> None:
         self._snapshot = snapshot
         for listener in self._listeners.copy():
             try:

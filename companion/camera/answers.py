@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 from companion.camera.follower import Follower
 from companion.camera.photos import as_evidence, in_whole_view
+from companion.evidence import Evidence, count_standing
 from companion.games.errors import N_
-from companion.match import Evidence, Snapshot
+from companion.match import Snapshot
 from companion.referee.rolls import rewrite_as
-from companion.referee.verdicts import Notice, RollQuestion, count_standing, flipped
+from companion.referee.verdicts import Notice, RollQuestion
 from companion.table import StaleRevision, Table, TableError
 from vision.detections import Image, Point
 
@@ -39,12 +40,9 @@ class Answers:
         step = self._game.last_step
         if step.evidence is None or cow not in range(len(step.evidence.cows)):
             raise TableError("nothing_to_flip", N_("only a cow in the latest roll can be flipped"))
-        evidence = replace(step.evidence, cows=flipped(step.evidence.cows, cow))
-        standing = count_standing(evidence.cows)
-        rolled = self._game.rolls[-1].cows
-        if len(evidence.cows) != rolled:
-            # The players counted a cow that the photo lacks, or left one out.
-            standing = min(rolled, max(0, step.move["standing"] + standing - count_standing(step.evidence.cows)))
+        evidence = step.evidence.flipped(cow)
+        standing = step.move["standing"] + (1 if evidence.cows[cow].standing else -1)
+        standing = min(self._game.rolls[-1].cows, max(0, standing))
         after = self._table.rewrite_last({"type": "roll", "standing": standing}, self._game.revision, evidence)
         self._learn(after, evidence)
 
@@ -56,7 +54,7 @@ class Answers:
         standing = question.standing if standing is None else standing
         evidence = as_evidence(question.photo)
         if evidence and question.seen == question.expected:
-            evidence = _agreeing_with(evidence, standing)
+            evidence = evidence.agreeing_with(standing)
         after = self._table.submit({"type": "roll", "standing": standing}, self._game.revision, evidence)
         if evidence and question.reason == "unsure" and count_standing(evidence.cows) == standing:
             self._learn(after, evidence)
@@ -112,13 +110,3 @@ class Answers:
             if cow.standing != read.standing or (cow.sure and not read.sure)
         ]
         self._teach(f"{game.started:%Y%m%d%H%M%S}:{len(game.steps)}", image, cows)
-
-
-def _agreeing_with(evidence: Evidence, standing: int) -> Evidence:
-    """Settles the unsure cows, if the players' count leaves only one way to do it."""
-    unsure = [cow for cow in evidence.cows if not cow.sure]
-    wanted = standing - sum(cow.standing for cow in evidence.cows if cow.sure)
-    if wanted not in (0, len(unsure)):
-        return evidence
-    cows = tuple(cow if cow.sure else replace(cow, standing=wanted > 0, sure=True) for cow in evidence.cows)
-    return replace(evidence, cows=cows)

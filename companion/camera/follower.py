@@ -6,10 +6,11 @@ from typing import Protocol
 
 from companion.camera.eye import Needs
 from companion.camera.photos import as_evidence
+from companion.evidence import Evidence
 from companion.games.errors import GameError
 from companion.games.protocol import Move
 from companion.games.ushikoro import UshikoroState
-from companion.match import Evidence, MadeBy, Snapshot
+from companion.match import MadeBy, Snapshot
 from companion.referee.hindsight import borne_out
 from companion.referee.looks import AreaLook, CardLook, Survey
 from companion.referee.referee import Referee, Ruling

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from calibration.zones import Polygon, bounding_box
-from companion.match import Evidence
+from companion.evidence import Evidence, Mark
 from companion.referee.looks import Photo
 from companion.referee.verdicts import MarkedPhoto
 from vision.detections import Image, Point
@@ -30,8 +30,11 @@ def as_evidence(marked: MarkedPhoto | None) -> Evidence | None:
     if marked is None:
         return None
     photo = marked.photo
-    notes = {"origin": list(photo.origin), "frame_size": list(photo.frame_size)}
-    return Evidence(photo.jpeg, photo.width, photo.height, marked.cows, marked.reading, notes)
+    cows, reading = (
+        tuple(Mark(c.x, c.y, c.size, c.standing, c.confidence, c.sure) for c in some)
+        for some in (marked.cows, marked.reading)
+    )
+    return Evidence(photo.jpeg, photo.width, photo.height, cows, reading, photo.origin, photo.frame_size)
 
 
 def in_whole_view(evidence: Evidence) -> tuple[Image, Point] | None:
@@ -39,9 +42,9 @@ def in_whole_view(evidence: Evidence) -> tuple[Image, Point] | None:
 
     A profile reads cows at a size that is relative to the whole view. None if the photo has been deleted.
     """
-    if not evidence.jpeg or "origin" not in evidence.notes:
+    if not evidence.jpeg or evidence.origin is None or evidence.frame_size is None:
         return None
-    (left, top), (width, height) = evidence.notes["origin"], evidence.notes["frame_size"]
+    (left, top), (width, height) = evidence.origin, evidence.frame_size
     whole = np.full((height, width, 3), 128, np.uint8)
     whole[top : top + evidence.height, left : left + evidence.width] = decode_image(evidence.jpeg, "the roll's photo")
     return whole, (left, top)

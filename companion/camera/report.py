@@ -9,9 +9,10 @@ from importlib import metadata
 from calibration.profile import Profile
 from calibration.profile_file import dump_profile
 from companion.camera.photos import in_whole_view
-from companion.match import Evidence, Roll
+from companion.evidence import Evidence, Mark
+from companion.match import Roll
 from vision import networks
-from vision.detections import Cow, Point
+from vision.detections import Point
 from vision.images import encode_jpeg
 
 FORMAT = 1
@@ -40,7 +41,7 @@ def misread_report(roll: Roll, evidence: Evidence, profile: Profile | None) -> b
     return packed.getvalue()
 
 
-def _described(cows: Iterable[Cow], origin: Point) -> list[dict[str, object]]:
+def _described(cows: Iterable[Mark], origin: Point) -> list[dict[str, object]]:
     return [
         {
             "x": round(cow.x + origin[0], 1),

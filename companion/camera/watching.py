@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from calibration.profile import Profile
 from companion.camera.eye import Eye
 from companion.camera.follower import Follower
+from companion.evidence import Evidence
 from companion.games.protocol import Move
 from companion.games.ushikoro import USHIKORO
-from companion.match import Evidence, MadeBy, Seat, Snapshot, next_step, opening_step
+from companion.match import MadeBy, Seat, Snapshot, next_step, opening_step
 from companion.referee.verdicts import Notice, Question
 from vision.sources import Frame, Stream
 

@@ -61,6 +61,7 @@ class Store:
             if exclusive:
                 self.database.check()
                 self.database.check_writable()
+                self.database.upgrade()
             self._opened = opened.pop_all()
         self.settings = Settings(self.database)
         self.devices = Devices(self.database, self.settings)

@@ -5,14 +5,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from companion.store.errors import StoreError
+from companion.store.migrations import APPLICATION_ID, FORMAT, migrate
 
-FORMAT = 1
-_APPLICATION_ID = int.from_bytes(b"MKBA")
 _BUSY_SECONDS = 3
 # The rollback journal stays: the SQLite that many Pythons bundle can corrupt a write-ahead log.
 _PRAGMAS = (
@@ -81,7 +79,12 @@ class Database:
             raise StoreError("damaged", self.path)
 
     def check_writable(self) -> None:
-        self.run(f"PRAGMA user_version = {FORMAT}")
+        self.run(f"PRAGMA application_id = {APPLICATION_ID}")
+
+    def upgrade(self) -> None:
+        """Bring the file to today's format. Not while another Makiba, which may be an older one, plays on it."""
+        with self._guarded():
+            migrate(self._connection, self.value("PRAGMA user_version"))
 
     def close(self) -> None:
         with self._lock:
@@ -104,17 +107,10 @@ class Database:
         for pragma in _PRAGMAS:
             self.rows(f"PRAGMA {pragma}")
         if not self.value("SELECT count(*) FROM sqlite_master"):
-            self._create()
-        if self.value("PRAGMA application_id") != _APPLICATION_ID:
+            # With auto_vacuum the file shrinks as photos go, so their cap is a cap on disk.
+            self.run("PRAGMA auto_vacuum = FULL")
+            self.upgrade()
+        if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise StoreError("foreign", self.path)
         if self.value("PRAGMA user_version") > FORMAT:
             raise StoreError("newer_version", self.path)
-
-    def _create(self) -> None:
-        schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-        with self._guarded():
-            # With auto_vacuum the file shrinks as photos go, so their cap is a cap on disk.
-            self._connection.executescript(
-                f"PRAGMA auto_vacuum = FULL; BEGIN IMMEDIATE; {schema}\n"
-                f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
-            )

@@ -3,17 +3,17 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from companion.match import Evidence, Seat, Snapshot, Step, next_step, opening_step
+from companion.match import Seat, Snapshot, Step, next_step, opening_step
 from companion.records import Record
 from companion.store.database import Database, timestamp
 from companion.store.errors import StoreError
+from companion.store.evidence import dump_doubt, dump_evidence, load_doubt, load_evidence
 from companion.store.photos import Photos
 from companion.store.players import Players
-from vision.detections import Cow
 
 
 class Games:
@@ -51,17 +51,19 @@ class Games:
                 self._write_move(snapshot.game_id, number, step)
             self.update(snapshot)
 
-    def write_last_step(self, snapshot: Snapshot, *, keep_photo: bool = True) -> Snapshot:
-        """Store the last step over that move and any undone ones, and return the game with the photo's id."""
-        game_id, number, step = snapshot.game_id, len(snapshot.steps), snapshot.last_step
+    def write_step(self, snapshot: Snapshot, position: int, *, keep_photo: bool = True) -> Snapshot:
+        """Store one step over that move, and return the game with the id of its photo, if that is new."""
+        game_id, number, step = snapshot.game_id, position + 1, snapshot.steps[position]
         with self._database.transaction():
-            self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", game_id, number)
             self._write_move(game_id, number, step)
             if step.photo is None:
                 self._database.run("DELETE FROM photos WHERE game_id = ? AND number = ?", game_id, number)
                 if keep_photo and step.evidence and step.evidence.jpeg:
                     step = replace(step, photo=self._photos.add(game_id, number, step.evidence.jpeg))
-        return replace(snapshot, steps=(*snapshot.steps[:-1], step))
+        return replace(snapshot, steps=(*snapshot.steps[:position], step, *snapshot.steps[number:]))
+
+    def drop_undone(self, snapshot: Snapshot) -> None:
+        self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", snapshot.game_id, len(snapshot.steps))
 
     def update(self, snapshot: Snapshot) -> None:
         """Store who is playing, how many moves are in force and, if that ends the game, its results."""
@@ -115,14 +117,16 @@ class Games:
             game, first, options, setup, started, played = header
             seats = self.seats(game_id)
             steps = [opening_step(game, len(seats), first, json.loads(options))]
-            for move, by, evidence, photo in self._database.rows(
-                "SELECT move, made_by, evidence, photos.id FROM moves LEFT JOIN photos USING (game_id, number) "
+            for move, by, evidence, doubt, photo in self._database.rows(
+                "SELECT move, made_by, evidence, doubt, photos.id FROM moves LEFT JOIN photos USING (game_id, number) "
                 "WHERE game_id = ? ORDER BY number",
                 game_id,
             ):
                 jpeg = self._photos.get(photo) if photo and with_jpegs else None
-                step = next_step(steps[-1].state, json.loads(move), by, _evidence_from(evidence, jpeg or b""))
-                steps.append(replace(step, photo=photo))
+                step = next_step(
+                    steps[-1].state, json.loads(move), by, evidence and load_evidence(evidence, jpeg or b"")
+                )
+                steps.append(replace(step, photo=photo, doubt=doubt and load_doubt(doubt)))
             done, undone = tuple(steps[1 : played + 1]), tuple(steps[played + 1 :])
             began = datetime.fromisoformat(started)
             return Snapshot(game_id, game, seats, json.loads(setup), began, steps[0], done, undone)
@@ -165,9 +169,10 @@ class Games:
 
     def _write_move(self, game_id: int, number: int, step: Step) -> None:
         self._database.run(
-            "INSERT INTO moves VALUES (?, ?, ?, ?, ?) ON CONFLICT (game_id, number) DO UPDATE "
-            "SET move = excluded.move, made_by = excluded.made_by, evidence = excluded.evidence",
-            *(game_id, number, _json(dict(step.move)), step.by, step.evidence and _evidence_json(step.evidence)),
+            "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (game_id, number) DO UPDATE SET "
+            "move = excluded.move, made_by = excluded.made_by, evidence = excluded.evidence, doubt = excluded.doubt",
+            *(game_id, number, _json(dict(step.move)), step.by),
+            *(step.evidence and dump_evidence(step.evidence), step.doubt and dump_doubt(step.doubt)),
         )
 
     def _write_results(self, snapshot: Snapshot) -> None:
@@ -184,18 +189,4 @@ class Games:
 
 
 def _json(value: object) -> str:
-    # NumPy's numbers, which the camera's marks may hold, turn into Python's with item().
-    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())
-
-
-def _evidence_json(evidence: Evidence) -> str:
-    marks = {"cows": [asdict(cow) for cow in evidence.cows], "reading": [asdict(cow) for cow in evidence.reading]}
-    return _json({"width": evidence.width, "height": evidence.height, **marks, "notes": dict(evidence.notes)})
-
-
-def _evidence_from(text: str | None, jpeg: bytes) -> Evidence | None:
-    if text is None:
-        return None
-    fields = json.loads(text)
-    cows, reading = (tuple(Cow(**cow) for cow in fields[key]) for key in ("cows", "reading"))
-    return Evidence(jpeg, fields["width"], fields["height"], cows, reading, fields["notes"])
+    return json.dumps(value, separators=(",", ":"))

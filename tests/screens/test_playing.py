@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from companion.match import Evidence
+from companion.evidence import Evidence, Mark
 from companion.web.boards.ushikoro.setup import nearest_colour
 from tests.support.decks import taught_deck
 from tests.support.lessons import made_up_profile
 from tests.support.ushikoro import caught_up, enter, open_board, play, random_game, start
 from tests.support.waiting import wait_until
-from vision.detections import Cow
 
 OPTIONAL = {"exchange": "optional"}
 
@@ -131,7 +130,7 @@ def test_used_cards_stay_secret_until_the_reveal_and_cannot_be_tapped(tablets, s
 
 def test_a_cow_in_the_photo_flips_by_tap_or_key_and_the_roll_can_be_made_again(tablets, server, photo_jpeg):
     game = start(server.table, [1, 4, 3])
-    cows = (Cow(100, 100, 40, True, 1, True), Cow(130, 100, 40, False, 1, True))
+    cows = (Mark(100, 100, 40, True, 1, True), Mark(130, 100, 40, False, 1, True))
     server.table.submit(
         {"type": "roll", "standing": 1}, game.revision, Evidence(photo_jpeg, 400, 300, cows, cows), "camera"
     )

@@ -53,7 +53,7 @@ def test_the_format_1_sample_opens_for_ever(database):
 
 
 def test_a_database_from_a_newer_version(database):
-    alter(database, "PRAGMA user_version = 2")
+    alter(database, "PRAGMA user_version = 999")
     assert refusal_to_open(database) == "newer_version"
 
 

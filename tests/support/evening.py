@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 
-from companion.match import Evidence, Seat
-from vision.detections import Cow
+from companion.evidence import Evidence, Mark
+from companion.match import Seat
 from vision.images import encode_jpeg
 
 NAMES = ("Aki", "Ben", "Chie")
@@ -28,7 +28,7 @@ def submit(table, move, evidence=None):
 def photo_of(standing, cows, seed=0):
     """Noise, so that each photo has bytes of its own."""
     picture = np.random.default_rng(seed).integers(0, 255, (60, 80, 3), dtype=np.uint8)
-    marks = tuple(Cow(10.0 + 15 * (n % 5), 10.0 + 15 * (n // 5), 12.0, n < standing, 0.9, True) for n in range(cows))
+    marks = tuple(Mark(10.0 + 15 * (n % 5), 10.0 + 15 * (n // 5), 12.0, n < standing, 0.9, True) for n in range(cows))
     return Evidence(encode_jpeg(picture), 80, 60, marks, marks)
 
 

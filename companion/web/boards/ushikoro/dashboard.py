@@ -8,16 +8,13 @@ from companion.games.protocol import State, Transfer
 from companion.games.put_back import PutBack, put_back
 from companion.games.ushikoro import COW_VALUE, TURNS, UshikoroState
 from companion.match import Snapshot
-from companion.referee.verdicts import Question
 from companion.web.boards.ushikoro import rulebook
+from companion.web.boards.ushikoro.camera_view import camera_view
 from companion.web.boards.ushikoro.checklist import Item, checklist
-from companion.web.boards.ushikoro.framing import frame
-from companion.web.context import services
 
 
 def dashboard(snapshot: Snapshot) -> dict[str, Any]:
     state = cast(UshikoroState, snapshot.state)
-    camera = services().camera.status()
     rolls = snapshot.rolls
 
     def why(*rules: str, house_rules: Iterable[str] = ()) -> rulebook.Why:
@@ -38,11 +35,9 @@ def dashboard(snapshot: Snapshot) -> dict[str, Any]:
         "travels": [astuple(transfer) for transfer in _travels(snapshot)],
         "taught_rules": _rules_met_before(snapshot) if snapshot.setup.get("teach") else None,
         "explains_awaited": snapshot.setup.get("teach") and _awaited_is_new(snapshot),
-        "frame": frame,
         "roll": rolls[-1] if rolls else None,
         "roll_is_last": bool(rolls) and rolls[-1].step is snapshot.last_step,
-        "camera": camera,
-        "question": _open_question(camera.question, state),
+        **camera_view(snapshot),
     }
 
 
@@ -75,10 +70,3 @@ def _awaited_is_new(snapshot: Snapshot) -> bool:
     awaiting = snapshot.state.awaiting
     earlier = (step.state.awaiting for step in (snapshot.opening, *snapshot.steps)[:-1])
     return awaiting is not None and all(past is None or past.rule != awaiting.rule for past in earlier)
-
-
-def _open_question(question: Question | None, state: UshikoroState) -> Question | None:
-    """The camera hears of a move a moment after the pages do, and its old question must not show meanwhile."""
-    if question is None or state.awaiting is None:
-        return None
-    return question if {"roll": "roll", "cards": "reveal"}[question.kind] == state.awaiting.kind else None

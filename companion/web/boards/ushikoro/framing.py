@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from vision.detections import Cow
+from companion.evidence import Mark
 
 _MARGIN_COWS = 1.1
 _SMALLEST_COWS = 5.0
 
 
-def frame(width: int, height: int, cows: Sequence[Cow]) -> tuple[int, int, int, int]:
+def frame(width: int, height: int, cows: Sequence[Mark]) -> tuple[int, int, int, int]:
     """Left, top, width and height. The rest of the photo still shows where there is room beside it."""
     if not cows:
         return 0, 0, width, height

@@ -1,4 +1,4 @@
--- Database format 1, described in docs/storage.md. Times are UTC, as 2026-01-31T19:30:00Z.
+-- docs/storage.md describes the tables. Times are UTC, as 2026-01-31T19:30:00Z.
 
 CREATE TABLE settings (
     key TEXT PRIMARY KEY,
