@@ -10,11 +10,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from models.training.scenes import boards, prints, props, surfaces
+from models.training.scenes import boards, borrowed, prints, props, surfaces
 from models.training.scenes.arrays import Array, Rng, any_colour, chance, dark, log_uniform, pale, pick, unit, vivid
 from models.training.scenes.camera import Camera, Lighting
 from models.training.scenes.figures import BUILDS, LONG_NECKED
-from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, lying_flat
+from models.training.scenes.pieces import FAMILIES, Breed, Piece, die_showing, dyed, lying_flat
 from models.training.scenes.render import TableTop, chart, render
 from models.training.scenes.solids import Solid
 from models.training.scenes.throws import pile_on, throw
@@ -125,6 +125,20 @@ def _field_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     return camera, throw(rng, cows, camera, rng.uniform(0, 0.3)), pick(rng, (0, 14, 22, 30))
 
 
+def _herd_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
+    """Other people's shapes as often as our own, if there are any, and some herds of mixed colours."""
+    families = (chance(rng, 0.5) and borrowed.shapes(rng)) or FAMILIES | LONG_NECKED
+    breed, camera = Breed(rng, pick(rng, list(families)), families), _camera(rng, rng.uniform(44, 64), 45)
+    cows = [breed.cow(rng, chance(rng, 0.48)) if chance(rng, 0.93) else breed.pitched_cow(rng) for _ in range(16)]
+    if chance(rng, 0.2):
+        cows = [dyed(rng, cow) for cow in cows]
+    extras = _dice(rng, int(chance(rng, 0.3)), rng.uniform(0.5, 0.9)) + _stones(rng, pick(rng, (0, 1, 2)))
+    pieces = throw(rng, cows + extras, camera, rng.uniform(0, 0.35))
+    if chance(rng, 0.25):
+        pieces.append(pile_on(rng, breed.leaning_cow(rng), pieces[len(pieces) // 2], pieces))
+    return camera, pieces, pick(rng, (0, 0, 0, 3, 14))
+
+
 def _board_scene(rng: Rng) -> tuple[Camera, list[Piece], int]:
     camera = _camera(rng, rng.uniform(30, 48), 55)
     return camera, throw(rng, _dice(rng, 6, 0.72), camera, 0.15), 0
@@ -153,7 +167,9 @@ SCENES = {
     "field": _field_scene,
     "board": _board_scene,
     "cup": _cup_scene,
+    "herd": _herd_scene,
 }
+_HARD_LIT = {"lamplit": 0.75, "herd": 0.3}
 _BUSY = (prints.photo, prints.photo, prints.collage, prints.game_board, surfaces.carpet, surfaces.glitter)
 
 
@@ -180,7 +196,7 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]], Array | 
     """The picture, its labels and, if it shows a cow, its chart."""
     rng = np.random.default_rng([TRAINING_STREAM, list(SCENES).index(kind), number])
     camera, pieces, print_count = SCENES[kind](rng)
-    hard_lit = kind == "near" or (kind == "lamplit" and chance(rng, 0.75))
+    hard_lit = kind == "near" or (kind in _HARD_LIT and chance(rng, _HARD_LIT[kind]))
     picture = surfaces.plain(rng, _TEXTURE) if hard_lit and chance(rng, 0.5) else _table_top(rng, kind, pieces)
     fineness = log_uniform(rng, 0.5, 1.3) if kind == "bare" else 1.0
     table = TableTop(np.ascontiguousarray(np.rot90(picture, int(rng.integers(4)))), camera.pixels_per_unit * fineness)
@@ -201,6 +217,8 @@ def scene(kind: str, number: int) -> tuple[Array, list[dict[str, Any]], Array | 
 def _table_top(rng: Rng, kind: str, pieces: list[Piece]) -> Array:
     if kind == "ornate" and chance(rng, 0.6):
         return pick(rng, (prints.ornament, prints.ornament, prints.game_board))(rng, _TEXTURE)
+    if kind == "herd" and borrowed.files("surfaces") and chance(rng, 0.35):
+        return borrowed.surface(rng, _TEXTURE)
     dice = [piece for piece in pieces if piece.kind == "die"]
     if kind == "dice" and dice and chance(rng, 0.2):
         # A die of the table's own colour is little more than its pips.

@@ -3,19 +3,19 @@
 import argparse
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from models.training.scenes import props
+from models.training.scenes import borrowed, prints, props
 from models.training.scenes.arrays import Array, Rng, chance, pick, vivid
 from models.training.scenes.camera import Camera, Lighting
-from models.training.scenes.pieces import Breed, Piece, die_showing, lying_flat
+from models.training.scenes.pieces import Breed, Piece, die_showing, dyed, lying_flat
 from models.training.scenes.render import TableTop, render
-from models.training.scenes.sensor import photograph
+from models.training.scenes.sensor import dimmed, photograph
 from models.training.scenes.throws import pile_on, throw
 from models.training.scenes.unseen import SETS
 
@@ -29,6 +29,12 @@ class Table:
     top: TableTop
     camera: Camera
     lighting: Lighting
+    mixed: bool = False
+    """Each cow has a colour of its own."""
+    play_lighting: Lighting | None = None
+    """The lamp, if it has moved since teaching."""
+    dim_share: float = 0.0
+    """Of the rolls."""
 
     @staticmethod
     def numbered(name: str, number: int, cow_px: float | None = None, tilt: float | None = None) -> "Table":
@@ -39,29 +45,58 @@ class Table:
         usual_px, usual_tilt = rng.uniform(40, 72), rng.uniform(0, 40)
         cow_px, tilt = cow_px or usual_px, usual_tilt if tilt is None else tilt
         camera = Camera(round(cow_px * 6) * 2, round(cow_px * 4) * 2, cow_px, rng.uniform(14, 30), tilt)
-        return Table(rng, breed, TableTop(surface, 56), camera, Lighting.random(rng))
+        table = Table(rng, breed, TableTop(surface, 56), camera, Lighting.random(rng))
+        return table._varied() if name == "calibration" else table
 
-    def picture(self, pieces: list[Piece]) -> Array:
-        return photograph(self.rng, render(self.top, pieces, self.camera, self.lighting), harshness=0.4)
+    def _varied(self) -> "Table":
+        """What homes do to a table. Confidence that was fitted without these would be misplaced with them."""
+        rng, breed, surface = self.rng, self.breed, self.top.picture
+        if chance(rng, 0.4) and (shapes := borrowed.shapes(rng, held_out=True)):
+            breed = Breed(rng, pick(rng, list(shapes)), shapes)
+        if chance(rng, 0.3) and borrowed.files("surfaces"):
+            surface = borrowed.surface(rng, len(surface), held_out=True)
+        if chance(rng, 0.15):
+            prints.scatter_prints(rng, surface, self.top.pixels_per_unit, 6)
+        return replace(
+            self,
+            breed=breed,
+            top=replace(self.top, picture=surface),
+            lighting=Lighting.hard(rng) if chance(rng, 0.2) else self.lighting,
+            mixed=chance(rng, 0.15),
+            play_lighting=pick(rng, (Lighting.random, Lighting.random, Lighting.hard))(rng)
+            if chance(rng, 0.3)
+            else None,
+            dim_share=0.7 * chance(rng, 0.25),
+        )
+
+    def cow(self, standing: bool) -> Piece:
+        cow = self.breed.cow(self.rng, standing)
+        return dyed(self.rng, cow) if self.mixed else cow
+
+    def picture(self, pieces: list[Piece], lighting: Lighting | None = None) -> Array:
+        return photograph(self.rng, render(self.top, pieces, self.camera, lighting or self.lighting), harshness=0.4)
 
     def teaching_photos(self) -> Iterator[tuple[str, Array]]:
         yield "empty", self.picture([])
         for pose in ("standing", "fallen"):
             for number in (1, 2):
-                cows = [self.breed.cow(self.rng, pose == "standing") for _ in range(_TEACHING_COWS)]
+                cows = [self.cow(pose == "standing") for _ in range(_TEACHING_COWS)]
                 yield f"{pose}-{number}", self.picture(throw(self.rng, cows, self.camera, 0, margin=0.1))
 
     def rolls(self, count: int) -> Iterator[tuple[Array, list[dict[str, Any]]]]:
         rng = self.rng
         die, tint, stone, tone = props.die(rng), props.die_tint(rng), props.stone(rng), vivid(rng)
         for _ in range(count):
-            pieces = [self.breed.cow(rng, chance(rng, 0.35)) for _ in range(rng.integers(2, 10))]
+            pieces = [self.cow(chance(rng, 0.35)) for _ in range(rng.integers(2, 10))]
             pieces += [die_showing(rng, die, int(rng.integers(1, 7)), 0.7, tint)] * chance(rng, 0.3)
             pieces += [lying_flat(rng, stone, "stone", 0.55, tone) for _ in range(pick(rng, (0, 0, 1, 2)))]
             pieces = throw(rng, pieces, self.camera, crowding=0.12, margin=0.1)
             if chance(rng, 0.03):
                 pieces.append(pile_on(rng, self.breed.leaning_cow(rng), pieces[0], pieces))
-            yield self.picture(pieces), [self._label(piece) for piece in pieces if piece.kind == "cow"]
+            picture = self.picture(pieces, self.play_lighting)
+            if self.dim_share and chance(rng, self.dim_share):
+                picture = dimmed(rng, picture)
+            yield picture, [self._label(piece) for piece in pieces if piece.kind == "cow"]
 
     def _label(self, cow: Piece) -> dict[str, Any]:
         x, y = self.camera.project(cow.position).round(1)

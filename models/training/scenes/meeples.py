@@ -24,8 +24,9 @@ class Cut:
     tallness: float = 1.0
 
 
-def meeple(rng: Rng, cut: Cut) -> Solid:
-    parts = cv2.resize(_draw_outline(rng), None, fx=1, fy=cut.tallness, interpolation=cv2.INTER_NEAREST)
+def meeple(rng: Rng, cut: Cut, outline: Array | None = None) -> Solid:
+    drawn = _draw_outline(rng) if outline is None else outline
+    parts = cv2.resize(drawn, None, fx=1, fy=cut.tallness, interpolation=cv2.INTER_NEAREST)
     distance, voxel = extrude(parts > 0, rng.uniform(*cut.thickness), rng.uniform(*cut.bevel))
     half = (np.array(distance.shape) - 6.5) * voxel / 2
     axes = grid(-half, half, voxel)

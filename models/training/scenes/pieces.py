@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from models.training.scenes.arrays import Array, Rng, Vector, chance, pick, turn, unit
+from models.training.scenes.borrowed import Shape
 from models.training.scenes.figures import BUILDS, Build, figure
 from models.training.scenes.meeples import Cut, meeple
 from models.training.scenes.props import FACE_NORMALS
 from models.training.scenes.solids import Solid
 
-Family = Build | Cut
+Family = Build | Cut | Shape
 FAMILIES: dict[str, Family] = {**BUILDS, "meeple": Cut()}
 _DOWN = np.array([0.0, 0.0, -1.0])
 _LEAST_FALL = np.cos(np.radians(30))
@@ -65,7 +66,10 @@ class Breed:
     def __init__(self, rng: Rng, style: str = "", families: Mapping[str, Family] = FAMILIES) -> None:
         self.style = style or pick(rng, (*families, "meeple", "chubby"))
         family = families[self.style]
-        self.solid = meeple(rng, family) if isinstance(family, Cut) else figure(rng, family)
+        if isinstance(family, Shape):
+            self.solid = family.solid(rng)
+        else:
+            self.solid = meeple(rng, family) if isinstance(family, Cut) else figure(rng, family)
         settled = _settle(rng, self.solid, unit(rng.normal(size=(72, 3)) * (0.7, 1, 1)))
         self._falls = settled[settled @ _DOWN < _LEAST_FALL]
         self._on_back = _settle(rng, self.solid, -_DOWN[None], first_step=0.06)[0]
@@ -84,6 +88,11 @@ class Breed:
         while (down := unit(rng.normal(size=3) * (0.5, 1, 1))) @ _DOWN > 0.7:
             pass
         return resting(self.solid, "cow", down, rng.uniform(0, 2 * np.pi), 1.0)
+
+
+def dyed(rng: Rng, cow: Piece) -> Piece:
+    """For herds of mixed colours."""
+    return replace(cow, tint=np.diag(rng.uniform(0.25, 1, 3) if chance(rng, 0.8) else np.ones(3)))
 
 
 def _settle(rng: Rng, solid: Solid, downs: Array, first_step: float = 0.16) -> Array:

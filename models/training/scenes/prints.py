@@ -6,7 +6,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import skimage.data
 from PIL import Image, ImageDraw, ImageFont
 
 from models.training.scenes import surfaces
@@ -39,6 +38,8 @@ def _emoji(character: str) -> Image.Image:
 
 @cache
 def _photo(name: str) -> Array:
+    import skimage.data  # Only training installs it, and the tests use this module too.
+
     return np.asarray(Image.fromarray(getattr(skimage.data, name)()).convert("RGB"))[..., ::-1]
 
 

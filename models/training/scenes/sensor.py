@@ -31,6 +31,13 @@ def photograph(rng: Rng, picture: Array, harshness: float = 1.0) -> Array:
     return picture
 
 
+def dimmed(rng: Rng, picture: Array) -> Array:
+    """With the main light off: darker, warmer and noisier."""
+    gains = rng.uniform(0.3, 0.7) * np.exp(np.array([-1, 0, 0.7]) * rng.uniform(0, 0.35))
+    noise = rng.standard_normal(picture.shape, np.float32) * rng.uniform(2, 7)
+    return np.asarray(np.clip(picture * gains.astype(np.float32) + noise, 0, 255).round(), np.uint8)
+
+
 def recolour(rng: Rng, picture: Array) -> Array:
     """Changes the colours of the things themselves, so that one scene serves as several."""
     mix = np.eye(3)[rng.permutation(3)] if chance(rng, 0.25) else np.eye(3)
