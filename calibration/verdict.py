@@ -111,8 +111,10 @@ class Verdict:
     @property
     def level(self) -> Level:
         """Good, fair (it will ask often, or something should change), or poor (better to use taps)."""
-        doubtful = any(finding.code in {"few_cows", "swapped", "roll_overlaps"} for finding in self.findings)
-        return "fair" if doubtful and self.score.level == "good" else self.score.level
+        codes = {finding.code for finding in self.findings}
+        if "swapped" in codes:
+            return "poor"
+        return "fair" if "few_cows" in codes and self.score.level == "good" else self.score.level
 
     @property
     def doubted_faces(self) -> frozenset[int]:

@@ -1,6 +1,7 @@
 """What the camera saw in one picture. Positions are centres, in the upright picture's pixels."""
 
 from dataclasses import dataclass
+from math import isnan, nan
 from typing import TypeAlias
 
 import numpy as np
@@ -24,6 +25,14 @@ class Cow:
     standing: bool
     confidence: float
     sure: bool
+    presence: float = 1.0
+    """The chance that a cow is there."""
+    chance_standing: float = nan
+    """Given that it is there. Left out, it follows from `standing` and `confidence`."""
+
+    def __post_init__(self) -> None:
+        if isnan(self.chance_standing):
+            object.__setattr__(self, "chance_standing", self.confidence if self.standing else 1 - self.confidence)
 
 
 @dataclass(frozen=True)
@@ -67,3 +76,7 @@ class Detections:
     dice: tuple[Die, ...] = ()
     stones: tuple[Stone, ...] = ()
     cards: tuple[Card, ...] = ()
+    weak_cows: tuple[Cow, ...] = ()
+    """Places that are more likely not a cow, for a caller that knows how many were thrown. None overlaps a piece."""
+    truncated: bool = False
+    """There were more candidates than the detector keeps, so pieces may have been missed."""

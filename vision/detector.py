@@ -12,8 +12,9 @@ from vision import networks
 from vision.detections import Box, Image
 
 _LEAST_SCORE = 0.12
-_MOST_SPOTS = 96
+MOST_PIECES = 96
 """At one scale. A table holds 32 pieces."""
+_LIKELY_SCORE = 0.5
 _SEARCH_SIDE = 1280
 _SCALE_STEP = 1.7
 _SMALLEST_SIDE = 48
@@ -59,7 +60,12 @@ def find_spots(image: Image, scale: float, region: Box | None = None) -> list[Sp
         y = top + (row + dy + 0.5) * FINDER_STRIDE * window.shape[0] / small.shape[0] - 0.5
         score = 1 / (1 + exp(-heat[kind, row, column]))
         spots.append(Spot(KINDS[kind], x, y, FINDER_SIZE * exp(log_size) / scale, score))
-    return sorted(spots, key=lambda spot: -spot.score)[:_MOST_SPOTS]
+    return sorted(spots, key=lambda spot: -spot.score)[:MOST_PIECES]
+
+
+def is_truncated(spots: Sequence[Spot]) -> bool:
+    """Whether `find_spots` reached its limit while its spots were still likely ones."""
+    return len(spots) == MOST_PIECES and spots[-1].score >= _LIKELY_SCORE
 
 
 def _resized(window: Image, scale: float) -> Image:

@@ -1,43 +1,61 @@
 """Reads the cows, dice and stones in a picture: finds spots, judges them, and settles rival claims."""
 
+from collections.abc import Iterator
+from typing import TypeVar
+
 from models.inputs import FINDER_SIZE
 from vision import thresholds
 from vision.classifier import Classifier
 from vision.detections import Box, Cow, Detections, Die, Image, Stone
-from vision.detector import Spot, distinct, every_scale, find_spots
+from vision.detector import Spot, distinct, every_scale, find_spots, is_truncated
 from vision.dice import die_and_stone_claims
 from vision.pose import cow_claims
-from vision.suppression import Claim, settled
+from vision.suppression import Claim, runners_up, settled
 from vision.touching import overlooked_spots
 
 _MOST_ENLARGEMENT = 2.5
+
+_Piece = TypeVar("_Piece", Cow, Die, Stone)
+_Search = tuple[list[Spot], bool]
+"""The spots of a plausible size at one scale, and whether likely ones were cut off."""
 
 
 def read_pieces(
     image: Image, classifier: Classifier | None = None, region: Box | None = None, counting: bool = False
 ) -> Detections:
     """The pieces whose centres are in `region`, in reading order. `counting` spends no time on poses."""
-    kept = sorted(believed_claims(image, classifier, region, counting), key=lambda claim: (claim.spot.y, claim.spot.x))
-    pieces = [claim.piece for claim in kept if _is_in(claim.spot, region or (0, 0, image.shape[1], image.shape[0]))]
+    searches = _searches(image, classifier, region)
+    claims = _claims(image, [spot for spots, _ in searches for spot in spots], classifier, region, counting)
+    kept = settled(claims)
+
+    def inside(claims: list[Claim], kind: type[_Piece]) -> tuple[_Piece, ...]:
+        box = region or (0, 0, image.shape[1], image.shape[0])
+        ordered = sorted(claims, key=lambda claim: (claim.spot.y, claim.spot.x))
+        return tuple(claim.piece for claim in ordered if isinstance(claim.piece, kind) and _is_in(claim.spot, box))
+
     return Detections(
-        cows=tuple(piece for piece in pieces if isinstance(piece, Cow)),
-        dice=tuple(piece for piece in pieces if isinstance(piece, Die)),
-        stones=tuple(piece for piece in pieces if isinstance(piece, Stone)),
+        cows=inside(kept, Cow),
+        dice=inside(kept, Die),
+        stones=inside(kept, Stone),
+        weak_cows=inside(runners_up(claims, kept), Cow),
+        truncated=any(truncated for _, truncated in searches),
     )
 
 
-def believed_claims(
-    image: Image, classifier: Classifier | None, region: Box | None = None, counting: bool = False
+def believed_claims(image: Image, classifier: Classifier | None) -> list[Claim]:
+    spots = [spot for spots, _ in _searches(image, classifier, None) for spot in spots]
+    return settled(_claims(image, spots, classifier, None, counting=False))
+
+
+def _claims(
+    image: Image, found: list[Spot], classifier: Classifier | None, region: Box | None, counting: bool
 ) -> list[Claim]:
-    found = _spots_of_known_size(image, classifier, region) if classifier else _spots_of_any_size(image)
     spots = distinct([spot for spot in found if region is None or _is_in(spot, region, 0.3 * spot.size)])
     claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], classifier, counting)
     if classifier:
         claims += cow_claims(image, overlooked_spots(image, settled(claims), classifier), classifier, counting)
-    claims += die_and_stone_claims(
-        image, [spot for spot in spots if spot.kind != "cow"], one_die=classifier is not None
-    )
-    return settled(claims)
+    others = [spot for spot in spots if spot.kind != "cow"]
+    return claims + die_and_stone_claims(image, others, one_die=classifier is not None)
 
 
 def _is_in(spot: Spot, region: Box, margin: float = 0.0) -> bool:
@@ -45,27 +63,27 @@ def _is_in(spot: Spot, region: Box, margin: float = 0.0) -> bool:
     return left - margin <= spot.x < right + margin and top - margin <= spot.y < bottom + margin
 
 
-def _spots_of_any_size(image: Image) -> list[Spot]:
-    return [
-        spot
-        for scale in every_scale(image)
-        for spot in find_spots(image, scale)
-        if 0.3 < spot.size * scale / FINDER_SIZE < 1.7
-    ]
+def _searches(image: Image, classifier: Classifier | None, region: Box | None) -> list[_Search]:
+    return list(_at_known_size(image, classifier, region) if classifier else _at_any_size(image))
 
 
-def _spots_of_known_size(image: Image, classifier: Classifier, region: Box | None) -> list[Spot]:
+def _at_any_size(image: Image) -> Iterator[_Search]:
+    for scale in every_scale(image):
+        spots = find_spots(image, scale)
+        yield [spot for spot in spots if 0.3 < spot.size * scale / FINDER_SIZE < 1.7], is_truncated(spots)
+
+
+def _at_known_size(image: Image, classifier: Classifier, region: Box | None) -> Iterator[_Search]:
     length = classifier.cow_px_in(image)
     sizes = {"cow": thresholds.COW_SIZES, "die": thresholds.DIE_IN_COWS, "stone": (0, thresholds.DIE_IN_COWS[1])}
     slack = max(1.0, classifier.size_spread / 1.5)
-    scales = (1.0,) if classifier.size_spread < 2 else (1.4, 0.7)
     window = region and _grown(region, round(0.8 * length))
-    return [
-        spot
-        for scale in scales
-        for spot in find_spots(image, min(scale * FINDER_SIZE / length, _MOST_ENLARGEMENT), window)
-        if sizes[spot.kind][0] / slack < spot.size / length < sizes[spot.kind][1] * slack
-    ]
+    for scale in (1.0,) if classifier.size_spread < 2 else (1.4, 0.7):
+        spots = find_spots(image, min(scale * FINDER_SIZE / length, _MOST_ENLARGEMENT), window)
+        fitting = [
+            spot for spot in spots if sizes[spot.kind][0] / slack < spot.size / length < sizes[spot.kind][1] * slack
+        ]
+        yield fitting, is_truncated(spots)
 
 
 def _grown(region: Box, margin: int) -> Box:

@@ -46,7 +46,9 @@ def cow_claims(
         claims.append(claim)
     smallest, largest = thresholds.COW_SIZES
     return [
-        claim for claim in claims if claim.evidence > 0 and (classifier or smallest < claim.spot.size / usual < largest)
+        claim
+        for claim in claims
+        if claim.evidence > thresholds.WEAK_COW and (classifier or smallest < claim.spot.size / usual < largest)
     ]
 
 
@@ -84,4 +86,5 @@ def _claim(judgement: CowJudgement, classifier: Classifier | None, usual: float)
     pose = float(poses.mean())
     confidence = chance(abs(pose)) * chance(evidence)
     sure = confidence > (thresholds.SURE_COW if classifier else thresholds.SURE_COW_UNTAUGHT)
-    return Claim(spot, evidence, Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure), judgement)
+    cow = Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure, chance(evidence), chance(pose))
+    return Claim(spot, evidence, cow, judgement)

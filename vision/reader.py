@@ -1,6 +1,6 @@
 """One reading of a picture: pieces and cards together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from vision.cards import Deck
@@ -25,8 +25,10 @@ class Reader:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.
         cards = self.deck.find_touching(image, region)
-        return Detections(
+        return replace(
+            pieces,
             cows=_real(pieces.cows, self.deck, image, cards),
+            weak_cows=_real(pieces.weak_cows, self.deck, image, cards),
             dice=_real(pieces.dice, self.deck, image, cards),
             stones=_real(pieces.stones, self.deck, image, cards),
             cards=tuple(card for card in cards if card.is_in(region)),

@@ -1,7 +1,7 @@
 """What is thought to be at each spot, and which of several rivals for one place is believed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from math import exp, log
 
 from vision import thresholds
@@ -36,12 +36,26 @@ def finder_evidence(spot: Spot) -> float:
 
 
 def settled(claims: Iterable[Claim]) -> list[Claim]:
-    """The strongest claim to each place."""
+    """The strongest claim to each place, of those that are likelier than not."""
     kept: list[Claim] = []
     for claim in sorted(claims, key=_rank, reverse=True):
-        if not any(_crowds_out(other, claim) for other in kept):
+        if not any(_collide(other, claim) for other in kept) and _evidence_beside(claim, kept) > 0:
             kept.append(claim)
     return kept
+
+
+def runners_up(claims: Iterable[Claim], kept: Sequence[Claim]) -> list[Claim]:
+    """The weak claims to be a cow, in places that nothing `kept` has taken."""
+    weak: list[Claim] = []
+    for claim in sorted(claims, key=lambda claim: -claim.evidence):
+        rivals = [*kept, *weak]
+        if isinstance(cow := claim.piece, Cow) and not any(_collide(other, claim) for other in rivals):
+            evidence = _evidence_beside(claim, rivals)
+            if evidence > thresholds.WEAK_COW:
+                presence = chance(evidence)
+                cow = replace(cow, presence=presence, confidence=min(presence, cow.confidence), sure=False)
+                weak.append(replace(claim, evidence=evidence, piece=cow))
+    return weak
 
 
 def _rank(claim: Claim) -> tuple[int, float]:
@@ -52,11 +66,23 @@ def _rank(claim: Claim) -> tuple[int, float]:
     return (1 if is_doubtful_cow else 3), claim.evidence
 
 
-def _crowds_out(stronger: Claim, weaker: Claim) -> bool:
+def _evidence_beside(claim: Claim, others: Iterable[Claim]) -> float:
+    return claim.evidence - thresholds.SHARING_WEIGHT * max((_shared(other, claim) for other in others), default=0)
+
+
+def _shared(first: Claim, second: Claim) -> float:
+    """How much of either cow's outline the other claims."""
+    if not (first.judgement and second.judgement) or first.spot.gap(second.spot) >= max(
+        first.spot.size, second.spot.size
+    ):
+        return 0.0
+    one, other = first.judgement.outline, second.judgement.outline
+    return max(one.share_under(other), other.share_under(one))
+
+
+def _collide(stronger: Claim, weaker: Claim) -> bool:
     small, large = sorted((stronger, weaker), key=lambda claim: claim.spot.size)
     gap, ratio = small.spot.gap(large.spot) / large.spot.size, small.spot.size / large.spot.size
     if stronger.judgement and weaker.judgement:
-        first, second = stronger.judgement.outline, weaker.judgement.outline
-        shared = max(second.share_under(first), first.share_under(second)) if gap < 1 else 0
-        return gap < 0.2 or shared > thresholds.SAME_COW or weaker.evidence < thresholds.SHARING_WEIGHT * shared
+        return gap < 0.2 or _shared(stronger, weaker) > thresholds.SAME_COW
     return gap < (0.32 if large.judgement else 0.75 if ratio < 0.5 else 0.55)

@@ -2,6 +2,8 @@
 
 JUDGE_WEIGHT, FINDER_WEIGHT = 0.9, 0.85
 """A spot's evidence is its log odds of being a cow, and it is one above 0."""
+WEAK_COW = -2.2
+"""Down to this evidence, a chance of a tenth, a spot is offered as a weak candidate."""
 USUAL_STRANGENESS, STRANGENESS_WEIGHT = 1.2, 5.0
 """Looking more like the taught cows than this counts for being a cow, and less against."""
 UNTAUGHT_DOUBT = 1.0

@@ -6,7 +6,7 @@ from vision.detections import Cow
 from vision.detector import Spot
 from vision.embedder import CowJudgement
 from vision.outline import Outline
-from vision.suppression import Claim, settled
+from vision.suppression import Claim, runners_up, settled
 
 BAR = np.s_[6:9, 2:13]
 BAR_BELOW = np.s_[11:14, 2:13]
@@ -38,3 +38,10 @@ def test_a_neighbour_is_a_stranger_until_it_is_known():
 def test_cows_side_by_side_are_two_and_cows_as_near_end_to_end_are_one():
     assert len(settled([claim(100, 100, 9), claim(100, 112, 3)])) == 2
     assert [kept.evidence for kept in settled([claim(100, 100, 9), claim(112, 100, 3)])] == [9]
+
+
+def test_weak_candidates_are_offered_only_where_no_cow_was_taken():
+    claims = [claim(100, 100, 9), claim(103, 100, -1), claim(300, 100, -1), claim(302, 100, -2), claim(500, 100, -4)]
+    [weak] = runners_up(claims, settled(claims))
+    assert (weak.piece.x, weak.piece.sure) == (300, False)
+    assert weak.piece.presence == pytest.approx(0.27, abs=0.01)

@@ -12,7 +12,7 @@ from models.training.scenes import props, surfaces, unseen
 from models.training.scenes.camera import Lighting
 from models.training.scenes.pieces import die_showing, lying_flat, pushed_against
 from models.training.scenes.render import TableTop, render
-from vision.detector import Spot
+from vision.detector import MOST_PIECES, Spot
 from vision.pieces import read_pieces
 from vision.pose import cow_claims
 from vision.touching import overlooked_spots
@@ -44,6 +44,23 @@ def test_cows_are_found_where_they_lie_with_their_poses(table, fitted, row, taug
         assert cow.size == pytest.approx(56, rel=0.2)
     assert not seen.dice
     assert not seen.stones
+
+
+def test_a_cows_chances_agree_with_its_verdict(table, fitted, row):
+    for cow in read_pieces(photo(table, row), fitted.classifier).cows:
+        pose = cow.chance_standing if cow.standing else 1 - cow.chance_standing
+        assert pose > 0.5
+        assert cow.confidence == pytest.approx(cow.presence * pose)
+
+
+def test_more_cows_than_the_detector_keeps_are_reported(table, fitted, row):
+    picture = photo(table, row)
+    x, y = table.camera.project(row[2].position).astype(int)
+    tile = picture[y - 36 : y + 36, x - 36 : x + 36]
+    classifier = replace(fitted.classifier, diagonal=np.hypot(9 * 72, 12 * 72))
+    assert MOST_PIECES < 9 * 12
+    assert read_pieces(np.tile(tile, (9, 12, 1)), classifier, counting=True).truncated
+    assert not read_pieces(picture, fitted.classifier).truncated
 
 
 @pytest.mark.parametrize("zoom", [0.75, 3])
