@@ -1,14 +1,16 @@
-"""Each kind of source, and each way that one fails, on fake devices and servers that the tests start."""
+"""Each kind of source, and each way that one fails, on fake devices and files."""
 
 import os
 import shutil
 import struct
 import sys
 import threading
-from contextlib import closing
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -18,11 +20,11 @@ from tests.support.waiting import wait_until
 from vision.images import encode_jpeg
 from vision.sources import (
     Feed,
-    Phone,
     Recording,
     SourceError,
     capture,
     list_cameras,
+    macos,
     parse_browser_source,
     parse_source,
     thumbnail,
@@ -75,15 +77,48 @@ def test_a_reader_that_never_returns_is_replaced(feed_of):
     camera.wake.set()
 
 
-def test_a_slow_reader_gets_the_newest_frame_and_gets_it_once(feed_of):
-    phone = Phone()
-    feed = feed_of(phone)
-    for shade in range(5):
-        phone.push(np.full((4, 4, 3), shade, np.uint8))
-    wait_until(lambda: feed.started and feed._newest[0].image.max() == 4)
-    phone.push(np.full((4, 4, 3), 9, np.uint8))
-    assert wait_until(lambda: (frame := feed.take()) and frame.image.max() == 9)
-    assert feed.take() is None
+class Reel(FakeCamera):
+    """Gives a number of frames at once, timed at 32 a second, and then no more."""
+
+    frozen_after = None
+
+    def __init__(self, frames, shape=(4, 4, 3)):
+        super().__init__(np.zeros(shape, np.uint8))
+        self.times, self.run_out, self.decoded = iter(np.arange(frames) / 32), threading.Event(), 0
+
+    def grab(self):
+        self.wake.wait()
+        if (moment := next(self.times, None)) is None:
+            self.run_out.set()
+            raise SourceError(self.name, "unplugged")
+        return moment
+
+    def retrieve(self):
+        self.decoded += 1
+        return self.picture
+
+    def frames_left_in(self, feed):
+        self.wake.set()
+        assert self.run_out.wait(10)
+        return [frame.time * 32 for frame in iter(feed.take, None)]
+
+
+@pytest.mark.parametrize(
+    ("frames", "shape", "kept"),
+    [(5, (4, 4, 3), range(5)), (100, (4, 4, 3), range(35, 100)), (30, (1080, 1920, 3), range(16, 30))],
+    ids=["all", "the last two seconds", "the last 90 MB"],
+)
+def test_a_busy_reader_gets_the_latest_frames_in_order_and_once(feed_of, frames, shape, kept):
+    camera = Reel(frames, shape)
+    assert camera.frames_left_in(feed_of(camera)) == list(kept)
+
+
+def test_only_frames_that_the_reader_or_the_tap_wants_are_decoded():
+    camera, tapped = Reel(13), []
+    tap = SimpleNamespace(wants=lambda time: time * 32 % 4 == 0, receive=lambda frame: tapped.append(frame.time * 32))
+    with closing(Feed(camera, lambda: None, QUICK, tap)) as feed:
+        feed.interval = 6 / 32
+        assert (camera.frames_left_in(feed), tapped, camera.decoded) == ([0, 6, 12], [0, 4, 8, 12], 5)
 
 
 class FakeCapture:
@@ -109,7 +144,9 @@ class FakeCapture:
 @pytest.fixture
 def webcams(monkeypatch):
     """Two cameras of one make and a built-in one, on a machine with no Raspberry Pi tools."""
-    rig = SimpleNamespace(names=["Built-in", "C920", "bcm2835-isp", "C920"], refused=set(), opened=[])
+    rig = SimpleNamespace(
+        names=["Built-in", "C920", "bcm2835-isp", "C920"], directshow_only=[], refused=set(), opened=[]
+    )
 
     def open_capture(number, backend):
         if backend in rig.refused:
@@ -117,8 +154,9 @@ def webcams(monkeypatch):
         rig.opened.append(FakeCapture(number, backend))
         return rig.opened[-1]
 
-    def enumerate_cameras(_):
-        return [SimpleNamespace(index=index, name=name) for index, name in enumerate(rig.names)]
+    def enumerate_cameras(backend):
+        names = rig.names + (rig.directshow_only if backend == cv2.CAP_DSHOW else [])
+        return [SimpleNamespace(index=index, name=name) for index, name in enumerate(names)]
 
     monkeypatch.setattr("cv2_enumerate_cameras.enumerate_cameras", enumerate_cameras)
     monkeypatch.setattr(capture, "open_capture", open_capture)
@@ -158,10 +196,62 @@ def test_windows_falls_back_to_directshow_and_asks_it_for_mjpg_last(webcams, mon
         camera.open()
 
 
-def test_macos_is_asked_for_permission_on_the_calling_thread(webcams, monkeypatch):
+def test_windows_lists_a_camera_that_only_directshow_knows(webcams, monkeypatch):
+    monkeypatch.setattr(capture, "sys", SimpleNamespace(platform="win32"))
+    webcams.names, webcams.directshow_only = ["C920"], ["OBS Virtual Camera"]
+    assert [camera.name for camera in list_cameras()] == ["C920", "OBS Virtual Camera"]
+    parse_browser_source("OBS Virtual Camera").open()
+    assert (webcams.opened[0].backend, webcams.opened[0].number) == (cv2.CAP_DSHOW, 1)
+
+
+def test_a_failed_retrieve_skips_that_frame_and_keeps_the_webcam_open(webcams, feed_of, monkeypatch):
+    def retrieve(self):
+        time.sleep(0.001)
+        return (False, None) if self.frames % 5 == 1 else (True, noise() // 64)
+
+    monkeypatch.setattr(FakeCapture, "retrieve", retrieve)
+    feed = feed_of(parse_source("Built-in"))
+    wait_until(lambda: feed.started and webcams.opened[-1].frames > 60)
+    assert len(webcams.opened) == 1
+
+
+@pytest.fixture
+def mac(webcams, monkeypatch):
+    """AVFoundation, which shows its question when asked, and passes on the `answer` when its run loop next runs."""
+    mac = SimpleNamespace(status=0, answer=3, asked_on=[], looped_on=set())
+
+    def run(_until):
+        mac.looped_on.add(threading.current_thread())
+        mac.status = mac.answer if mac.asked_on else mac.status
+
+    framework = SimpleNamespace(
+        AVMediaTypeVideo="vide",
+        AVCaptureDevice=SimpleNamespace(
+            authorizationStatusForMediaType_=lambda _: mac.status,
+            requestAccessForMediaType_completionHandler_=lambda *_: mac.asked_on.append(threading.current_thread()),
+        ),
+        NSRunLoop=SimpleNamespace(currentRunLoop=lambda: SimpleNamespace(runUntilDate_=run)),
+        NSDate=SimpleNamespace(dateWithTimeIntervalSinceNow_=float),
+    )
+    monkeypatch.setitem(sys.modules, "AVFoundation", framework)
     monkeypatch.setattr(capture, "sys", SimpleNamespace(platform="darwin"))
-    parse_source("Built-in").prepare()
-    assert [opened.backend for opened in webcams.opened] == [cv2.CAP_AVFOUNDATION]
+    return mac
+
+
+def test_macos_is_asked_on_the_main_thread_for_a_camera_that_the_wizard_opens(mac):
+    with ThreadPoolExecutor() as request:
+        picture = request.submit(thumbnail, parse_source("Built-in"))
+        wait_until(lambda: macos.run_loop(0.01) or picture.done())
+    assert picture.result() is not None
+    assert mac.asked_on == list(mac.looped_on) == [threading.main_thread()]
+
+
+def test_a_refusal_by_macos_is_named_and_not_asked_for_again(mac, webcams):
+    mac.answer = 2
+    for _ in range(2):
+        with pytest.raises(SourceError, match="Privacy & Security"):
+            parse_source("Built-in").open()
+    assert (len(mac.asked_on), webcams.opened) == (1, [])
 
 
 def test_a_page_cannot_name_a_file(webcams, tmp_path):
@@ -173,76 +263,24 @@ def test_a_page_cannot_name_a_file(webcams, tmp_path):
         assert refusal.value.code == "not_allowed"
 
 
-@pytest.mark.parametrize(
-    "url",
-    [
-        "rtsp://admin:hunter2@127.0.0.1:554/live",
-        "rtsp://admin:hunter2/#@x@127.0.0.1/live",
-        "http://127.0.0.1/video?pwd=hunter2",
-        "RTSP://127.0.0.1/user=admin_password=hunter2_channel=1",
-        "ftp://admin:hunter2@127.0.0.1/",
-        "admin:hunter2@127.0.0.1/live",
-    ],
-)
-def test_a_password_is_never_in_a_name_or_a_message(webcams, url):
-    try:
-        source = parse_browser_source(url)
-        shown = source.name + repr(source)
-    except SourceError as error:
-        shown = str(error)
-    assert "hunter2" not in shown
-
-
-@pytest.fixture
-def stream_server():
-    """Motion JPEG on loopback, which can be told to stall or to refuse."""
-    control = SimpleNamespace(mode="send", done=threading.Event())
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(401 if control.mode == "refuse" else 200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            while control.mode != "refuse" and not control.done.wait(0.02):
-                jpeg = encode_jpeg(noise())
-                head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n" % len(jpeg)
-                try:
-                    self.wfile.write(head + jpeg + b"\r\n" if control.mode == "send" else b"")
-                except OSError:
-                    return
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        control.url = f"http://admin:hunter2@127.0.0.1:{server.server_port}/video?key=hunter2"
-        yield control
-        control.done.set()
-        server.shutdown()
-
-
-def test_a_stream_stalls_is_refused_and_comes_back_without_logging_its_password(
-    stream_server, feed_of, capfd, caplog, monkeypatch
-):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    caplog.set_level("DEBUG")
-    feed = feed_of(parse_source(stream_server.url))
-    assert wait_until(feed.newest).image.shape == noise().shape
-    for mode, code in (("stall", "stalled"), ("refuse", "unreachable"), ("send", None)):
-        stream_server.mode = mode
-        wait_until(lambda code=code: feed.check() == code and bool(feed.newest()) == (code is None), mode)
-    assert "hunter2" not in "".join(capfd.readouterr()) + caplog.text
+MODULE_3 = """Available cameras
+-----------------
+0 : imx708 [4608x2592 10-bit RGGB] (/base/soc/i2c0mux/i2c@1/imx708@1a)
+    Modes: 'SRGGB10_CSI2P' : 1536x864 [120.13 fps - (768, 432)/3072x1728 crop]
+                             2304x1296 [56.03 fps - (0, 0)/4608x2592 crop]
+                             4608x2592 [14.35 fps - (0, 0)/4608x2592 crop]
+"""
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the fake rpicam-vid is a script")
-def test_a_raspberry_pi_camera_is_read_through_rpicam_vid(tmp_path, monkeypatch):
+def test_a_raspberry_pi_camera_is_read_through_rpicam_vid_at_its_full_width(tmp_path, monkeypatch):
     (tmp_path / "frames").write_bytes(b"".join(encode_jpeg(np.full((48, 64, 3), v, np.uint8)) for v in (50, 150)))
     program = tmp_path / "rpicam-vid"
     program.write_text(
         f"#!{sys.executable}\nimport sys\n"
-        "if '--list-cameras' in sys.argv: print('Available cameras\\n0 : imx708 [4608x2592]')\n"
-        f"else: sys.stdout.buffer.write(open({str(tmp_path / 'frames')!r}, 'rb').read())\n"
+        f"if '--list-cameras' in sys.argv: print({MODULE_3!r})\n"
+        f"elif '--mode 2304:1296' in ' '.join(sys.argv):\n"
+        f"    sys.stdout.buffer.write(open({str(tmp_path / 'frames')!r}, 'rb').read())\n"
     )
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
@@ -286,6 +324,32 @@ def test_a_video_waits_on_its_first_frame_plays_every_frame_at_its_own_times_and
     assert list(first_times)[-9:] == list(range(2, 11))
     assert first_times[10] - first_times[2] == pytest.approx(0.8)
     assert round(wait_until(feed.take).image.mean() / 20) == 10
+
+
+@pytest.mark.parametrize(("suffix", "codec"), [("mp4", "libx264"), ("mkv", "libx264"), ("avi", "mjpeg")])
+def test_a_recording_is_read_on_past_4_kb_of_zeros_and_the_damage_is_noted(tmp_path, suffix, codec, capfd):
+    video, grain = tmp_path / f"game.{suffix}", np.random.default_rng(0)
+    with av.open(video, "w") as file:
+        track = file.add_stream(codec, rate=10, width=64, height=48, options={"g": "10"})
+        track.pix_fmt = "yuvj420p"
+        for _ in range(100):
+            file.mux(track.encode(av.VideoFrame.from_ndarray(grain.integers(0, 255, (48, 64, 3), np.uint8))))
+        file.mux(track.encode())
+
+    def read_all():
+        with closing(Recording(video)) as recording, suppress(EOFError):
+            while True:
+                end = recording.grab()
+                recording.retrieve()
+        return end, recording.damage
+
+    assert read_all() == (pytest.approx(9.9), [])
+    with video.open("r+b") as file:
+        file.seek(video.stat().st_size // 2)
+        file.write(bytes(4096))
+    # An AVI has no times but its count of frames, so it ends sooner by those that are lost.
+    assert read_all() == (pytest.approx(9.9, abs=0.4), [pytest.approx(5, abs=1)])
+    assert capfd.readouterr().err == ""
 
 
 @pytest.mark.parametrize("content", [b"", b"not a video at all"])

@@ -1,5 +1,7 @@
 """Cameras whose picture a test chooses: a video stream on loopback, and the file behind Chromium's fake camera."""
 
+import base64
+import ssl
 import threading
 import time
 from contextlib import suppress
@@ -11,44 +13,73 @@ import cv2
 from vision.images import encode_jpeg
 
 FPS = 8
+MOTION_JPEG = "multipart/x-mixed-replace; boundary=frame"
 
 
-class VideoStream:
-    """Motion JPEG, as a network camera sends it."""
+def part(jpeg):
+    return b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
 
-    def __init__(self, picture):
-        self.show(picture)
-        self._open = True
-        stream = self
+
+class WebCamera:
+    """A web server on loopback. `routes` gives each path a function from the request to (status, headers, chunks)."""
+
+    def __init__(self, routes, certificate=None, login=None):
+        self.routes, self.login, self.asked, self.open = routes, login, [], True
+        camera = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                self.send_response(200)
-                self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+                camera.asked.append(self.path)
+                status, headers, chunks = camera._answer(self)
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 with suppress(OSError):
-                    stream._send(self.wfile)
+                    for chunk in chunks:
+                        if not camera.open:
+                            break
+                        self.wfile.write(chunk)
 
             def log_message(self, *_):
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/video"
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.host = f"127.0.0.1:{self._server.server_port}"
+        self.root = f"{'https' if certificate else 'http'}://{self.host}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.open = False
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _answer(self, request):
+        if self.login and request.headers["Authorization"] != f"Basic {base64.b64encode(self.login.encode()).decode()}":
+            return 401, {"WWW-Authenticate": 'Basic realm="camera"'}, []
+        route = self.routes.get(request.path.partition("?")[0])
+        return route(request) if route else (404, {}, [])
+
+
+class VideoStream(WebCamera):
+    """Motion JPEG, as a network camera sends it."""
+
+    def __init__(self, picture, **options):
+        self.show(picture)
+        super().__init__({"/video": lambda _: (200, {"Content-Type": MOTION_JPEG}, self._parts())}, **options)
+        self.url = f"{self.root}/video"
 
     def show(self, picture):
         # Identical frames would be taken for a frozen camera.
         self._frames = cycle([encode_jpeg(picture, quality) for quality in (92, 93)])
 
-    def close(self):
-        self._open = False
-        self._server.shutdown()
-        self._server.server_close()
-
-    def _send(self, client):
-        while self._open:
-            jpeg = next(self._frames)
-            client.write(b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg))
+    def _parts(self):
+        while True:
+            yield part(next(self._frames))
             time.sleep(1 / FPS)
 
 

@@ -2,7 +2,7 @@
 
 from vision.sources.base import Frame, Source, SourceError, Stream
 from vision.sources.choosing import list_cameras, parse_browser_source, parse_source, thumbnail
-from vision.sources.feed import Feed, Patience
+from vision.sources.feed import Feed, Patience, Tap
 from vision.sources.phone import Phone
 from vision.sources.video import Recording, VideoFile
 
@@ -15,6 +15,7 @@ __all__ = [
     "Source",
     "SourceError",
     "Stream",
+    "Tap",
     "VideoFile",
     "list_cameras",
     "parse_browser_source",

@@ -1,6 +1,7 @@
 """What every source of pictures has in common."""
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,23 +10,40 @@ from vision.detections import Image
 _CAUSES = {
     "not_found": "no such camera or video file",
     "busy": "the camera would not open; another program may be using it, or permission is missing",
-    "unreachable": "the stream could not be opened",
+    "no_permission": "not allowed to use the camera; allow your terminal under Privacy & Security, Camera",
+    "unreachable": "nothing answers at this address",
+    "needs_password": "the camera asks for a user name and a password",
+    "wrong_password": "the user name or the password is wrong",
+    "untrusted": "the camera's certificate is self-signed, or is not the one that was trusted",
+    "not_https": "the camera does not speak https here; try http",
+    "web_page": "this is a web page, and no stream was found behind it",
+    "no_stream": "the camera answers, but has no stream at this address",
+    "refused": "the camera answers, but refuses to send; it may have another viewer",
     "not_a_video": "not a video that can be played",
     "not_allowed": "not one of this machine's cameras, nor an http, https or rtsp address",
     "no_frames": "it opened but sends no pictures",
+    "torn": "a frame could not be decoded",
     "stalled": "pictures have stopped coming",
     "frozen": "the picture is frozen",
     "unplugged": "the camera was disconnected",
 }
+_MOST_TORN_FRAMES = 30
 
 
 class SourceError(Exception):
     """A source that gives no pictures. `code` is stable, so that pages can translate it."""
 
-    def __init__(self, name: str, code: str) -> None:
-        super().__init__(f"{name}: {_CAUSES[code]}")
+    def __init__(self, name: str, code: str, advice: str = "") -> None:
+        super().__init__(f"{name}: {_CAUSES[code]}" + (f"; {advice}" if advice else ""))
         self.name = name
         self.code = code
+
+
+class TornFrame(SourceError):
+    """One frame is unusable. The stream is still open, and the next may be whole."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "torn")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +62,7 @@ class Stream(ABC):
 
     @abstractmethod
     def retrieve(self) -> Image:
-        """The picture of the frame last grabbed."""
+        """The picture of the frame last grabbed. A live source may raise TornFrame."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -74,3 +92,12 @@ class Source(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"
+
+
+def whole_frame(stream: Stream, grabbed_at: float) -> Frame:
+    """The frame last grabbed or, if that is torn, the next that is not."""
+    for _ in range(_MOST_TORN_FRAMES):
+        with suppress(TornFrame):
+            return Frame(grabbed_at, stream.retrieve())
+        grabbed_at = stream.grab()
+    return Frame(grabbed_at, stream.retrieve())

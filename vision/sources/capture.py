@@ -1,4 +1,4 @@
-"""Webcams and network streams, through OpenCV."""
+"""Webcams, through OpenCV."""
 
 import os
 import re
@@ -11,28 +11,26 @@ from typing import NamedTuple, cast
 import cv2
 
 from vision.detections import Image
-from vision.sources.base import Source, SourceError, Stream
+from vision.sources import macos
+from vision.sources.base import Source, SourceError, Stream, TornFrame, whole_frame
 
-# Each is read once, when its backend is first used. FFmpeg's messages can quote a stream's password.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+# Read once, when the backend is first used.
 os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "3")
 
 WANTED_SIZE = (1280, 720)
 WANTED_FPS = 30
-_OPEN_TIMEOUT_MS = 5000
-_READ_TIMEOUT_MS = 4000
 _SETTLING_FRAMES = 25
 _SETTLING_SECONDS = 3.0
 # A Raspberry Pi lists its codecs and its ribbon-cable port as video devices, but they give OpenCV no frames.
 _NOT_WEBCAMS = re.compile(r"bcm2835|pispbe|rp1-cfe|unicam|rpivid|rpi-hevc")
 
 
-def open_capture(target: str | int, backend: int, *parameters: int) -> cv2.VideoCapture | None:
-    """Opens quietly: OpenCV would print the address, password and all."""
+def open_capture(number: int, backend: int) -> cv2.VideoCapture | None:
+    """Opens quietly: a camera that is away is tried again every few seconds."""
     logging = getattr(cv2.utils, "logging", cv2)  # It moved in OpenCV 4.13.
     logging.setLogLevel(0)
     with suppress(cv2.error):
-        capture = cv2.VideoCapture(target, backend, list(parameters))
+        capture = cv2.VideoCapture(number, backend)
         if capture.isOpened():
             return capture
         capture.release()
@@ -40,52 +38,24 @@ def open_capture(target: str | int, backend: int, *parameters: int) -> cv2.Video
 
 
 class _LiveCapture(Stream):
-    def __init__(self, capture: cv2.VideoCapture, name: str, failure: str) -> None:
+    def __init__(self, capture: cv2.VideoCapture, name: str) -> None:
         self._capture = capture
         self._name = name
-        self._failure = failure
 
     def grab(self) -> float:
         if not self._capture.grab():
-            raise SourceError(self._name, self._failure)
+            raise SourceError(self._name, "unplugged")
         # The rate that a camera claims cannot be trusted.
         return time.monotonic()
 
     def retrieve(self) -> Image:
         ok, image = self._capture.retrieve()
         if not ok or image is None:
-            raise SourceError(self._name, self._failure)
+            raise TornFrame(self._name)
         return cast(Image, image)
 
     def close(self) -> None:
         self._capture.release()
-
-
-class NetworkStream(Source):
-    kind = "stream"
-    frozen_after = 20.0  # A compressed stream of a still table repeats itself between key frames.
-
-    def __init__(self, url: str) -> None:
-        scheme, _, rest = url.partition("://")
-        self.spec = f"{scheme.lower()}://{rest}"
-        self.name = without_secrets(url)
-
-    def open(self) -> Stream:
-        timeouts = (cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _OPEN_TIMEOUT_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC, _READ_TIMEOUT_MS)
-        # Each decoding thread would hold a frame back.
-        capture = open_capture(self.spec, cv2.CAP_FFMPEG, *timeouts, cv2.CAP_PROP_N_THREADS, 1)
-        if capture is None:
-            raise SourceError(self.name, "unreachable")
-        return _LiveCapture(capture, self.name, "stalled")
-
-
-def without_secrets(url: str) -> str:
-    """Just the scheme and host: cameras take passwords in the path and the query too."""
-    scheme, _, rest = url.partition("://")
-    authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
-    if "@" in rest[len(authority) :]:
-        return f"{scheme}://…"  # A password with a slash in it: the host cannot be told from it.
-    return f"{scheme}://{authority.rpartition('@')[2]}"
 
 
 class Device(NamedTuple):
@@ -100,9 +70,20 @@ def _backends() -> tuple[int, ...]:
     return by_system.get(sys.platform, (cv2.CAP_V4L2,))
 
 
-def list_devices(backend: int | None = None) -> list[Device]:
-    """The webcams plugged in now. Two of a kind are told apart as "Name" and "Name (2)"."""
-    backend = _backends()[0] if backend is None else backend
+def list_devices() -> list[Device]:
+    """The webcams plugged in now, each once. On Windows, virtual ones such as OBS's are known to DirectShow alone."""
+    by_name: dict[str, Device] = {}
+    for device in _every_device():
+        by_name.setdefault(device.name, device)
+    return list(by_name.values())
+
+
+def _every_device() -> list[Device]:
+    return [device for backend in _backends() for device in _devices_of(backend)]
+
+
+def _devices_of(backend: int) -> list[Device]:
+    """Two of a kind are told apart as "Name" and "Name (2)"."""
     try:
         from cv2_enumerate_cameras import enumerate_cameras
 
@@ -130,17 +111,17 @@ class Webcam(Source):
 
     def prepare(self) -> None:
         if sys.platform == "darwin":
-            # macOS asks for permission only when the main thread opens the camera, and that first try fails.
-            with suppress(SourceError):
-                self.open().close()
+            macos.ask_for_camera()
 
     def open(self) -> Stream:
-        devices = [device for backend in _backends() for device in list_devices(backend) if device.name == self.name]
+        devices = [device for device in _every_device() if device.name == self.name]
+        if devices and sys.platform == "darwin" and not macos.may_use_camera():
+            raise SourceError(self.name, "no_permission")
         failure = SourceError(self.name, "busy" if devices else "not_found")
         for device in devices:
             if (capture := open_capture(device.number, device.backend)) is None:
                 continue
-            stream = _LiveCapture(capture, self.name, "unplugged")
+            stream = _LiveCapture(capture, self.name)
             try:
                 _request_format(capture, device.backend)
                 _await_exposure(stream)
@@ -165,9 +146,9 @@ def _await_exposure(stream: Stream) -> None:
     """Skips the first frames, which are dark or burnt out, until the brightness holds."""
     start = stream.grab()
     brightness, skipped = 0.0, 0
-    while stream.grab() - start < _SETTLING_SECONDS:
+    while (moment := stream.grab()) - start < _SETTLING_SECONDS:
         skipped += 1
         if skipped >= _SETTLING_FRAMES:
-            before, brightness = brightness, float(stream.retrieve()[::16, ::16].mean())
+            before, brightness = brightness, float(whole_frame(stream, moment).image[::16, ::16].mean())
             if abs(brightness - before) < 1:
                 return

@@ -5,13 +5,14 @@ from contextlib import closing
 from pathlib import Path
 
 from vision.detections import Image
-from vision.sources.base import Source, SourceError
-from vision.sources.capture import NetworkStream, Webcam, list_devices, without_secrets
+from vision.sources.address import parse_address, without_secrets
+from vision.sources.base import Source, SourceError, whole_frame
+from vision.sources.capture import Webcam, list_devices
+from vision.sources.network import NetworkStream
 from vision.sources.phone import Phone
 from vision.sources.pi import PiCamera, list_pi_cameras
 from vision.sources.video import Recording, VideoFile
 
-_STREAM = re.compile(r"(https?|rtsps?)://[^\s/\x00-\x1f][^\s\x00-\x1f]{0,2000}", re.IGNORECASE)
 _PI = re.compile(r"pi(?::([0-9]))?", re.IGNORECASE)
 
 
@@ -42,6 +43,8 @@ def parse_source(text: str, must_exist: bool = True) -> Source | None:
         with closing(Recording(Path(text))) as recording:
             recording.grab()
         return VideoFile(Path(text))
+    if address := parse_address(text):
+        return NetworkStream(address)
     if must_exist:
         raise SourceError(f"camera {text}" if text.isdecimal() else text, "not_found")
     return Webcam(text)
@@ -50,8 +53,8 @@ def parse_source(text: str, must_exist: bool = True) -> Source | None:
 def parse_browser_source(text: str) -> Source:
     """A listed camera or a stream's address, and nothing else: a page must not open the host's files."""
     text = text.strip()
-    if _STREAM.fullmatch(text):
-        return NetworkStream(text)
+    if address := parse_address(text):
+        return NetworkStream(address)
     if "://" in text:
         raise SourceError(without_secrets(text), "not_allowed")
     for camera in list_cameras():
@@ -64,11 +67,15 @@ def parse_browser_source(text: str) -> Source:
 def thumbnail(source: Source) -> Image | None:
     """One picture from a source that is not in use."""
     try:
-        with closing(source.open()) as stream:
-            stream.grab()
-            return stream.retrieve()
+        return first_picture(source)
     except SourceError:
         return None
+
+
+def first_picture(source: Source) -> Image:
+    """Raises SourceError."""
+    with closing(source.open()) as stream:
+        return whole_frame(stream, stream.grab()).image
 
 
 def _is_file(path: Path) -> bool:

@@ -1,19 +1,25 @@
-"""Keeps a source open whatever happens to it, and holds its newest frame."""
+"""Keeps a source open whatever happens to it, and holds its latest frames."""
 
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from vision.detections import Image
-from vision.sources.base import Frame, Source, SourceError, Stream
+from vision.sources.base import Frame, Source, SourceError, Stream, whole_frame
 
 _log = logging.getLogger(__name__)
+_BACKLOG_SECONDS = 2.0
+_BACKLOG_BYTES = 90_000_000
 _MOST_STUCK_READERS = 3
+_PASSWORD_PAUSES = 12
+"""How many times longer to wait after a wrong password: cameras lock out whoever keeps trying one."""
 
 
 @dataclass(frozen=True)
@@ -28,19 +34,54 @@ class Patience:
     slowest_retry: float = 5.0
 
 
-class Feed:
-    """Drains the source on a thread of its own, so that a slow reader gets a fresh frame rather than a backlog."""
+class Tap(Protocol):
+    """A second user of a feed's frames, with a pace of its own. Called on the feed's thread, so it must not block."""
 
-    def __init__(self, source: Source, on_change: Callable[[], None], patience: Patience | None = None) -> None:
+    def wants(self, time: float) -> bool: ...
+
+    def receive(self, frame: Frame) -> None: ...
+
+
+class _Backlog:
+    """Frames in order. The oldest make way for a new one."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._frames: deque[Frame] = deque()
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def add(self, frame: Frame) -> None:
+        with self._lock:
+            frames = self._frames
+            frames.append(frame)
+            while len(frames) > 1 and (
+                frame.time - frames[0].time > _BACKLOG_SECONDS
+                or sum(kept.image.nbytes for kept in frames) > _BACKLOG_BYTES
+            ):
+                frames.popleft()
+
+    def take(self) -> Frame | None:
+        with self._lock:
+            return self._frames.popleft() if self._frames else None
+
+
+class Feed:
+    """Drains the source on a thread of its own, so that a busy reader falls behind by a short backlog at most."""
+
+    def __init__(
+        self, source: Source, on_change: Callable[[], None], patience: Patience | None = None, tap: Tap | None = None
+    ) -> None:
         self.source = source
         self.interval = 0.0
         """Frames that come sooner than this after the last are dropped before being decoded."""
-        self._on_change = on_change
+        self._on_change, self._tap = on_change, tap
         self._patience = patience or Patience()
         self._closed = threading.Event()
         self._taken = threading.Event()
         self._newest: tuple[Frame, float] | None = None
-        self._last_taken: Frame | None = None
+        self._backlog = _Backlog()
         self._fault: str | None = None
         self._stream: Stream | None = None
         self._readers: list[threading.Thread] = []
@@ -57,12 +98,14 @@ class Feed:
             return None
         return newest[0]
 
+    @property
+    def waiting(self) -> int:
+        """How many frames `take` has in hand."""
+        return len(self._backlog)
+
     def take(self) -> Frame | None:
-        """The newest frame, once."""
-        frame = self._newest[0] if self._newest and self.source.can_wait else self.newest()
-        if frame is None or frame is self._last_taken:
-            return None
-        self._last_taken = frame
+        """The oldest frame not yet taken. It may differ in shape from the last."""
+        frame = self._backlog.take()
         self._taken.set()
         return frame
 
@@ -118,6 +161,8 @@ class Feed:
             if not self._wanted():
                 return
             pause = min(2 * pause, self._patience.slowest_retry) if self._fault else self._patience.first_retry
+            if fault == "wrong_password":
+                pause = _PASSWORD_PAUSES * self._patience.slowest_retry
             self._fault = fault
             self._on_change()
             self._allow(pause + self._patience.stuck_opening)
@@ -130,27 +175,34 @@ class Feed:
         while self._wanted():
             self._allow(self._patience.stuck_reading)
             moment = stream.grab()
-            if moment - kept < self.interval:
+            due = moment - kept >= self.interval
+            tap = self._tap if self._tap and self._tap.wants(moment) else None
+            if not (due or tap):
                 continue
-            kept, image = moment, stream.retrieve()
-            repeated = self.source.frozen_after is not None and self._repeats(image)
+            frame = whole_frame(stream, moment)
+            if tap and self._wanted():
+                tap.receive(frame)
+            if not due:
+                continue
+            kept = frame.time
+            repeated = self.source.frozen_after is not None and self._repeats(frame.image)
             if changed is None or not repeated:
                 changed = moment
             elif moment - changed > (self.source.frozen_after or 0):
                 raise SourceError(self.source.name, "frozen")
             # A camera that is still frozen after reopening has not recovered.
             if self._wanted() and not (repeated and self._fault == "frozen"):
-                self._publish(Frame(moment, image))
+                self._publish(frame)
 
     def _repeats(self, image: Image) -> bool:
         return self._newest is not None and np.array_equal(self._newest[0].image[::23, ::23], image[::23, ::23])
 
     def _publish(self, frame: Frame) -> None:
-        self._taken.clear()
         self._newest, self._fault = (frame, time.monotonic()), None
+        self._backlog.add(frame)
         self._on_change()
         if self.source.can_wait:
             self._allow(np.inf)
-            while self._wanted() and self._last_taken is not frame:
+            while self._wanted() and self.waiting:
                 self._taken.wait(0.2)
                 self._taken.clear()

@@ -4,19 +4,14 @@ import os
 import re
 import shutil
 import subprocess
-import time
-from typing import cast
 
-import cv2
-import numpy as np
-
-from vision.detections import Image
 from vision.sources.base import Source, SourceError, Stream
 from vision.sources.capture import WANTED_SIZE
+from vision.sources.decoding import JpegStream
 
-_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
-_LARGEST_JPEG = 20_000_000
 _FPS = 15
+_CAMERA = re.compile(r"^(\d+) : ", re.MULTILINE)
+_MODE = re.compile(r"(\d+)x(\d+) \[([\d.]+) fps - \(\d+, ?\d+\)/(\d+)x\d+ crop\]")
 
 
 def _program() -> str | None:
@@ -38,6 +33,8 @@ class PiCamera(Source):
         width, height = WANTED_SIZE
         options = f"--camera {self.number} --timeout 0 --nopreview --flush --codec mjpeg --quality 90"
         options += f" --width {width} --height {height} --framerate {_FPS} --output -"
+        if mode := _widest_mode(_listings(program).get(self.number, "")):
+            options += f" --mode {mode}"
         try:
             return _JpegPipe([program, *options.split()], self.name)
         except OSError:
@@ -45,41 +42,48 @@ class PiCamera(Source):
 
 
 def list_pi_cameras() -> list[PiCamera]:
-    if (program := _program()) is None:
-        return []
+    program = _program()
+    return [PiCamera(number) for number in _listings(program)] if program else []
+
+
+def _listings(program: str) -> dict[int, str]:
+    """What `--list-cameras` says of each camera, by its number."""
     try:
         listing = subprocess.run([program, "--list-cameras"], capture_output=True, text=True, timeout=10, check=False)
     except (OSError, subprocess.TimeoutExpired):
-        return []
-    return [PiCamera(int(number)) for number in re.findall(r"^(\d+) : ", listing.stdout + listing.stderr, re.MULTILINE)]
+        return {}
+    _, *parts = _CAMERA.split(listing.stdout + listing.stderr)
+    return {int(number): text for number, text in zip(parts[::2], parts[1::2], strict=True)}
 
 
-class _JpegPipe(Stream):
+def _widest_mode(listing: str) -> str | None:
+    """The smallest sensor mode that sees the lens's whole width. Left alone, rpicam-vid takes a cropped one."""
+    modes = [
+        (-int(seen), int(width), int(height))
+        for width, height, rate, seen in _MODE.findall(listing)
+        if int(width) >= WANTED_SIZE[0] and float(rate) >= _FPS
+    ]
+    return "{1}:{2}".format(*min(modes)) if modes else None
+
+
+class _JpegPipe(JpegStream):
     def __init__(self, command: list[str], name: str) -> None:
-        self._name = name
+        super().__init__(name)
         self._process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
         assert self._process.stdout is not None
         self._pipe = self._process.stdout
-        self._unread = bytearray()
-        self._jpeg = b""
+        self._fault = "busy"
 
-    def grab(self) -> float:
-        while (end := self._unread.find(_JPEG_END)) < 0:
-            chunk = os.read(self._pipe.fileno(), 1 << 18)
-            if not chunk or len(self._unread) > _LARGEST_JPEG:
-                raise SourceError(self._name, "unplugged" if self._jpeg else "busy")
-            self._unread += chunk
-        self._jpeg = bytes(self._unread[max(0, self._unread.find(_JPEG_START)) : end + 2])
-        del self._unread[: end + 2]
-        return time.monotonic()
+    def _read(self) -> bytes:
+        chunk = os.read(self._pipe.fileno(), 1 << 18)
+        if chunk:
+            self._fault = "unplugged"
+        return chunk
 
-    def retrieve(self) -> Image:
-        image = cv2.imdecode(np.frombuffer(self._jpeg, np.uint8), cv2.IMREAD_COLOR)
-        if image is None:
-            raise SourceError(self._name, "no_frames")
-        return cast(Image, image)
+    def _after_the_end(self) -> None:
+        raise SourceError(self._name, self._fault)
 
     def interrupt(self) -> None:
         self._process.kill()

@@ -2,50 +2,67 @@
 
 import time
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import cv2
+import av
 
 from vision.detections import Image
 from vision.sources.base import Source, SourceError, Stream
-from vision.sources.capture import open_capture
+from vision.sources.decoding import Converter, decode, video_track
 
 _STILL_INTERVAL = 0.1
+_ONE_DAMAGE_SECONDS = 2.0
 
 
 class Recording(Stream):
     """A file's frames, upright and with the file's own times. `grab` raises EOFError after the last."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
+        self.damage: list[float] = []
+        """When each damaged stretch so far began. Reading goes on past it, with the decoder's best repair."""
         self._name = str(path)
         if not path.exists():
             raise SourceError(self._name, "not_found")
-        # An absolute path cannot be mistaken for one of FFmpeg's protocols.
-        capture = open_capture(str(path.resolve()), cv2.CAP_FFMPEG, cv2.CAP_PROP_N_THREADS, threads)
-        if capture is None:
+        try:
+            # An absolute path cannot be mistaken for one of FFmpeg's protocols, and a playlist may name none.
+            options = {"protocol_whitelist": "file"}
+            self._file = av.open(str(path.resolve()), container_options=options, metadata_errors="ignore")
+        except av.FFmpegError:
+            raise SourceError(self._name, "not_a_video") from None
+        track = video_track(self._file, threads)
+        if track is None:
+            self._file.close()
             raise SourceError(self._name, "not_a_video")
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        rate = capture.get(cv2.CAP_PROP_FPS)
+        rate = float(track.average_rate or 0)
         self._step = 1 / rate if 1 <= rate <= 1000 else 1 / 30
-        self._capture = capture
+        self._first_tick, self._tick = track.start_time or 0, track.time_base or 0
+        self._frames = decode(self._file, track, self._note_damage)
+        self._converter = Converter()
         self._time: float | None = None
+        self._damaged_at = -_ONE_DAMAGE_SECONDS
 
     def grab(self) -> float:
-        if not self._capture.grab():
+        frame = next(self._frames, None)
+        if frame is None:
             raise SourceError(self._name, "not_a_video") if self._time is None else EOFError
+        self._frame = frame
         # Phones record at a varying rate, and some files have no times at all.
-        stamp = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        stamp = 0.0 if frame.pts is None else float((frame.pts - self._first_tick) * self._tick)
         self._time = stamp if self._time is None or stamp > self._time else self._time + self._step
         return self._time
 
     def retrieve(self) -> Image:
-        ok, image = self._capture.retrieve()
-        if not ok or image is None:
-            raise SourceError(self._name, "not_a_video")
-        return cast(Image, image)
+        return self._converter.picture(self._frame)
 
     def close(self) -> None:
-        self._capture.release()
+        self._frames.close()
+        self._file.close()
+
+    def _note_damage(self) -> None:
+        now = self._time or 0.0
+        if now - self._damaged_at >= _ONE_DAMAGE_SECONDS:
+            self.damage.append(now)
+        self._damaged_at = now
 
 
 class _Cue(NamedTuple):
