@@ -1,5 +1,6 @@
 """Installs Makiba as a user would, outside the checkout, and watches `makiba demo` make its first move.
 
+python .ci/check_install.py readme      the README's first command, with only the system's python3 on the path
 python .ci/check_install.py wheel       a wheel built here, whose contents are checked too
 python .ci/check_install.py pip         pip install from this repository's git URL (what is committed)
 python .ci/check_install.py uv-tool     uv tool install from the same
@@ -11,12 +12,13 @@ import http.client
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
@@ -25,9 +27,15 @@ PACKAGES = ("calibration", "companion", "models", "vision")
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 GIT_URL = f"git+{ROOT.as_uri()}"
 PATIENCE_SECONDS = 90
-# Raspberry Pi OS 12 (Bookworm) has glibc 2.36.
-PLATFORMS = ("x86_64-pc-windows-msvc", "aarch64-apple-darwin", "x86_64-apple-darwin", "aarch64-manylinux_2_36")
-PYTHONS = ("3.11", "3.13")
+SYSTEM_PYTHON = Path("/usr/bin/python3")
+# Each with its macOS version and its newest Python. Raspberry Pi OS 12 (Bookworm) has glibc 2.36.
+PLATFORMS = (
+    ("x86_64-pc-windows-msvc", "", "3.14"),
+    ("aarch64-manylinux_2_36", "", "3.14"),
+    ("aarch64-apple-darwin", "14.0", "3.14"),
+    ("aarch64-apple-darwin", "13.0", "3.13"),
+    ("x86_64-apple-darwin", "13.0", "3.13"),
+)
 
 
 def run(*command: str | Path, **environment: str) -> str:
@@ -41,7 +49,24 @@ def require(holds: object, otherwise: str) -> None:
         sys.exit(f"FAILED: {otherwise}")
 
 
-def from_wheel(scratch: Path) -> Path:
+def from_readme(scratch: Path) -> list[str]:
+    """In a copy of the checkout, as if just unpacked into a folder with a Japanese name."""
+    copy = scratch / "ダウンロード 1"
+    for name in filter(None, run("git", "ls-files", "-z").split("\0")):
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, copy / name)
+    (scratch / "bin").mkdir()
+    (scratch / "bin" / "python3").symlink_to(SYSTEM_PYTHON)
+    first_line = (ROOT / "README.md").read_text("utf-8").split("```")[1].splitlines()[1]
+    bare = ["env", "--unset=VIRTUAL_ENV", f"--chdir={copy}", f"PATH={scratch / 'bin'}"]
+    return [*bare, *shlex.split(first_line, comments=True)]
+
+
+def demo_in(scripts: Path) -> list[str]:
+    return [str(scripts / "makiba"), "demo"]
+
+
+def from_wheel(scratch: Path) -> list[str]:
     run("uv", "build", "--quiet", "--wheel", "--out-dir", scratch)
     wheel = next(scratch.glob("*.whl"))
     with zipfile.ZipFile(wheel) as archive:
@@ -53,19 +78,19 @@ def from_wheel(scratch: Path) -> Path:
     require(not strays, f"the wheel holds {strays}")
     run("uv", "venv", "--quiet", "--python", sys.executable, scratch / "venv")
     run("uv", "pip", "install", "--quiet", "--python", scratch / "venv", wheel)
-    return scratch / "venv" / SCRIPTS
+    return demo_in(scratch / "venv" / SCRIPTS)
 
 
-def from_pip(scratch: Path) -> Path:
+def from_pip(scratch: Path) -> list[str]:
     run(sys.executable, "-m", "venv", scratch / "venv")
     run(scratch / "venv" / SCRIPTS / "pip", "install", "--quiet", "--disable-pip-version-check", GIT_URL)
-    return scratch / "venv" / SCRIPTS
+    return demo_in(scratch / "venv" / SCRIPTS)
 
 
-def from_uv_tool(scratch: Path) -> Path:
+def from_uv_tool(scratch: Path) -> list[str]:
     folders = {"UV_TOOL_DIR": str(scratch / "tools"), "UV_TOOL_BIN_DIR": str(scratch / "bin")}
     run("uv", "tool", "install", "--quiet", "--python", sys.executable, GIT_URL, **folders)
-    return scratch / "bin"
+    return demo_in(scratch / "bin")
 
 
 def fetch(port: int, path: str) -> str:
@@ -76,8 +101,8 @@ def fetch(port: int, path: str) -> str:
         return response.read().decode()
 
 
-def watch_demo(scripts: Path, scratch: Path) -> None:
-    command = [str(scripts / "makiba"), "demo", "--host", "127.0.0.1", "--port", "0", "--no-browser"]
+def watch_demo(start: list[str], scratch: Path) -> None:
+    command = [*start, "--host", "127.0.0.1", "--port", "0", "--no-browser"]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     with subprocess.Popen(command, cwd=scratch, env=environment, stdout=subprocess.PIPE) as demo:
         try:
@@ -97,14 +122,14 @@ def watch_demo(scripts: Path, scratch: Path) -> None:
 
 
 def check_platforms() -> None:
-    for platform in PLATFORMS:
-        for python in PYTHONS:
+    for platform, macos, newest in PLATFORMS:
+        for python in ("3.11", newest):
             options = ("--only-binary", ":all:", "--python-platform", platform, "--python-version", python)
-            pins = run("uv", "pip", "compile", "--quiet", "--no-header", "--no-annotate", *options, "pyproject.toml")
-            print(f"{platform}, Python {python}:", *re.findall(r"(?m)^(?:onnx|opencv|crypto|pillow-).*", pins))
+            pins = run("uv", "pip", "compile", "--quiet", *options, "pyproject.toml", MACOSX_DEPLOYMENT_TARGET=macos)
+            print(f"{platform} {macos}, Python {python}:", *re.findall(r"(?m)^(?:av|onnx|opencv).*", pins))
 
 
-INSTALLERS: dict[str, Callable[[Path], Path]] = {"wheel": from_wheel, "pip": from_pip, "uv-tool": from_uv_tool}
+INSTALLERS = {"readme": from_readme, "wheel": from_wheel, "pip": from_pip, "uv-tool": from_uv_tool}
 
 
 def main() -> None:

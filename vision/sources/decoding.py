@@ -71,9 +71,9 @@ class Converter:
         if self._made_for != (frame.width, frame.height, frame.format.name):
             self._made_for = frame.width, frame.height, frame.format.name
             self._graph = graph = Graph()
-            graph.threads = 1
             source = graph.add("buffer", "video_size={}x{}:pix_fmt={}:time_base=1/1000".format(*self._made_for))
-            graph.link_nodes(source, graph.add("format", "bgr24"), graph.add("buffersink")).configure()
+            to_bgr = graph.add("scale", "threads=1"), graph.add("format", "bgr24")
+            graph.link_nodes(source, *to_bgr, graph.add("buffersink")).configure()
         turn = _TURNS.get(round(frame.rotation / 90) % 4)
         self._graph.vpush(frame)
         image = self._graph.vpull().to_ndarray()
