@@ -1,7 +1,8 @@
 """One sitting of a game, as the table, the store and the pages share it. Nothing here changes once made."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import cycle
 from typing import Any, Literal, TypeAlias
@@ -9,7 +10,9 @@ from typing import Any, Literal, TypeAlias
 from companion.evidence import Doubt, Evidence
 from companion.games.protocol import Event, Move, State
 from companion.games.registry import find_game
+from companion.names import blank_number
 from companion.records import Record
+from companion.scene import Scene
 
 MadeBy: TypeAlias = Literal["tap", "camera"]
 Change: TypeAlias = Literal["start", "resume", "move", "rewrite", "undo", "redo"]
@@ -26,6 +29,10 @@ class Seat:
     card_set: int | None = None
     animals: tuple[str, ...] = ()
     forgotten: bool = False
+
+    @property
+    def anonymous(self) -> bool:
+        return self.forgotten or blank_number(self.name) is not None
 
 
 @dataclass(frozen=True)
@@ -65,8 +72,37 @@ class Roll:
 
 
 @dataclass(frozen=True)
+class Branch:
+    """Another version of a game, which an undo or a redo crosses to when `at` moves are in force.
+
+    It has the first `keep` moves and then `moves`, with `played` of them all in force.
+    """
+
+    at: int
+    keep: int
+    moves: tuple[Move, ...]
+    played: int
+
+
+@dataclass(frozen=True)
+class Trail:
+    """The way back. `fixed` holds the versions before each fix and `unfixed` those undone, the latest last.
+
+    During a run of `undos` or of corrections, `laid_out` is the moves that the pieces on the table still show.
+    """
+
+    fixed: tuple[Branch, ...] = ()
+    unfixed: tuple[Branch, ...] = ()
+    laid_out: tuple[Move, ...] | None = None
+    undos: int = 0
+
+
+@dataclass(frozen=True)
 class Snapshot:
-    """`redo` holds the undone steps, the next one first. `setup` is whatever the set-up page wants kept."""
+    """`redo` holds the undone steps, the next one first. `setup` is whatever the set-up page wants kept.
+
+    `uid` goes with the game into exports, and tells an import that it has met the game before.
+    """
 
     game_id: int
     game: str
@@ -80,6 +116,9 @@ class Snapshot:
     change: Change = "resume"
     before: State | None = None
     """The state that the latest `change` replaced, if it was in this game."""
+    trail: Trail = field(default_factory=Trail)
+    scene: Scene = field(default_factory=Scene)
+    uid: str = field(default_factory=lambda: secrets.token_hex(8))
 
     @property
     def last_step(self) -> Step:
@@ -94,9 +133,13 @@ class Snapshot:
         return tuple(seat.name for seat in self.seats)
 
     @property
+    def moves(self) -> tuple[Move, ...]:
+        return tuple(step.move for step in self.steps)
+
+    @property
     def record(self) -> Record:
         rules = self.state.setup
-        return Record(self.game, self.names, rules.first, dict(rules.options), tuple(step.move for step in self.steps))
+        return Record(self.game, self.names, rules.first, dict(rules.options), self.moves)
 
     @property
     def last_roll(self) -> Step | None:
@@ -114,6 +157,13 @@ class Snapshot:
     def extended(self, entry: Entry) -> "Snapshot":
         """With one more move. Raises GameError."""
         return replace(self, steps=(*self.steps, _step_for(self.state, entry)), redo=())
+
+    def branched(self, keep: int, moves: Iterable[Move]) -> "Snapshot":
+        """With other moves after the first `keep`. Raises GameError."""
+        game = replace(self, steps=self.steps[:keep], redo=())
+        for move in moves:
+            game = game.extended(Entry(move))
+        return game
 
     def revised(self, entries: Mapping[int, Entry]) -> "Snapshot":
         """Replayed with other moves at these positions. Raises GameError if a later move is then illegal."""

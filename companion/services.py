@@ -6,6 +6,7 @@ from pathlib import Path
 from wsgiref.types import WSGIApplication
 
 from calibration.library import Library
+from companion.cafe import CafeKeeper
 from companion.camera import Camera
 from companion.network import DEFAULT_PORT, EVERY_INTERFACE
 from companion.server import Listener
@@ -36,6 +37,9 @@ class Services:
 
     def listen(self, app: WSGIApplication, port: int) -> None:
         """Serve `app` until `stop`. Raises ListenError."""
+        keeper = CafeKeeper(self.table, self.store)
+        keeper.start()
+        self.on_stop(keeper.stop)
         listener = Listener(app, self.host, port)
         listener.start()
         self.port = listener.port

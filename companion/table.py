@@ -2,16 +2,20 @@
 
 import logging
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
+from companion import changes
 from companion.evidence import Evidence
 from companion.games.errors import N_, GameError
 from companion.games.protocol import Move
-from companion.match import Change, Entry, MadeBy, Seat, Snapshot, next_step, opening_step, with_colours
-from companion.records import MAX_MOVES, clean_name
+from companion.match import Entry, MadeBy, Seat, Snapshot, opening_step, with_colours
+from companion.names import seat_names
+from companion.records import MAX_MOVES
+from companion.scene import Scene
 from companion.store import Store
 from companion.store.errors import StoreError
 
@@ -29,6 +33,11 @@ class StaleRevision(TableError):
         super().__init__("stale_revision", N_("the game has moved on, so that was not entered"))
 
 
+class Narrating(TableError):
+    def __init__(self) -> None:
+        super().__init__("narrating", N_("the narrator is speaking, and everyone has their eyes shut"))
+
+
 class Table:
     def __init__(self, store: Store) -> None:
         """Resumes the stored game. If that one game is damaged, the table starts empty and `problem` says why."""
@@ -40,6 +49,8 @@ class Table:
         """Grows with every change and every `touch`."""
         self.problem: StoreError | None = None
         game_id, self._revision = store.games.on_table()
+        self.played_at = store.games.played_at()
+        """When the players last did anything."""
         self._snapshot: Snapshot | None = None
         try:
             if game_id is not None and (stored := store.games.load(game_id, with_jpegs=True)):
@@ -60,11 +71,10 @@ class Table:
     ) -> Snapshot:
         """Begin a game. The one on the table goes to the history, finished or not."""
         opening = opening_step(game, len(seats), first, options)
-        seats = with_colours([replace(seat, name=clean_name(seat.name)) for seat in seats])
-        if len({seat.name for seat in seats}) < len(seats):
-            raise TableError("same_name", N_("two players have the same name"))
-        fresh = Snapshot(0, game, seats, dict(setup or {}), datetime.now(UTC).replace(microsecond=0), opening)
-        return self._commit("start", lambda: self._store.games.add(fresh))
+        names = seat_names(seat.name for seat in seats)
+        seats = with_colours([replace(seat, name=name) for seat, name in zip(seats, names, strict=True)])
+        fresh = Snapshot(0, game, seats, dict(setup or {}), _now(), opening, change="start")
+        return self._commit(lambda: self._store.games.add(fresh))
 
     def resume(self, game_id: int) -> Snapshot:
         """Bring a stored game back to the table."""
@@ -74,16 +84,19 @@ class Table:
             stored = self._store.games.load(game_id, with_jpegs=True)
             if stored is None:
                 raise TableError("no_such_game", N_("that game is no longer stored"))
-            return self._commit("resume", lambda: stored)
+            return self._commit(lambda: replace(stored, change="resume"))
 
     def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
         return self.enter(Entry(move, by, evidence), revision)
 
     def enter(self, entry: Entry, revision: int) -> Snapshot:
         with self._lock:
-            now = self._at(revision)
-            _check_length(len(now.steps) + 1)
-            return self._commit_steps("move", now.extended(entry), [len(now.steps)])
+            return self._save(changes.moved(self._at(revision), [entry]))
+
+    def submit_together(self, moves: Sequence[Move], revision: int) -> Snapshot:
+        """All of them as one change, or else none."""
+        with self._lock:
+            return self._save(changes.moved(self._at(revision), map(Entry, moves)))
 
     def rewrite_last(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
         """Replace the latest move. Without new evidence, a move of the same type keeps the old one's."""
@@ -91,9 +104,9 @@ class Table:
             now = self._at(revision)
             if not now.steps:
                 raise TableError("nothing_to_rewrite", N_("there is no move to change yet"))
-            old, position = now.last_step, len(now.steps) - 1
-            kept = old.evidence if move.get("type") == old.move["type"] else None
-            return self._commit_steps("rewrite", now.revised({position: Entry(move, by, evidence or kept)}), [position])
+            kept = now.last_step.evidence if move.get("type") == now.last_step.move["type"] else None
+            entries = {len(now.steps) - 1: Entry(move, by, evidence or kept)}
+            return self._save(changes.rewritten(now, now.revised(entries), entries))
 
     def revise(self, entries: Mapping[int, Entry], revision: int) -> Snapshot:
         """Replace the moves at these positions, and replay the rest.
@@ -103,57 +116,61 @@ class Table:
         with self._lock:
             now = self._at(revision)
             after = now.revised(entries)
-            return self._commit_steps(None if after.record == now.record else "rewrite", after, entries)
+            if after.moves == now.moves:
+                return self._save(after, same_revision=True)
+            return self._save(changes.rewritten(now, after, entries))
 
-    def rewrite_from(self, keep: int, moves: Sequence[Move], revision: int) -> Snapshot:
-        """Replace all but the first `keep` moves at once, or else nothing."""
+    def rewrite_from(self, keep: int, moves: Sequence[Move], revision: int, *, joins: bool = False) -> Snapshot:
+        """Replace all but the first `keep` moves at once, or else nothing. See `changes.fixed`."""
         with self._lock:
-            now = self._at(revision)
-            _check_length(keep + len(moves))
-            after = replace(now, steps=now.steps[:keep], redo=())
-            for move in moves:
-                after = replace(after, steps=(*after.steps, next_step(after.state, move)))
-
-            def write() -> Snapshot:
-                self._store.games.write_steps(after, keep)
-                return after
-
-            return self._commit("rewrite", write)
+            return self._save(changes.fixed(self._at(revision), keep, moves, joins=joins))
 
     def undo(self, revision: int) -> Snapshot:
         with self._lock:
-            now = self._at(revision)
-            if not now.steps:
+            now = self._with_eyes_open(revision)
+            if not changes.can_undo(now):
                 raise TableError("nothing_to_undo", N_("there is nothing to undo"))
-            return self._commit_position("undo", replace(now, steps=now.steps[:-1], redo=(now.last_step, *now.redo)))
+            return self._save(changes.undone(now))
 
     def redo(self, revision: int) -> Snapshot:
         with self._lock:
-            now = self._at(revision)
-            if not now.redo:
+            now = self._with_eyes_open(revision)
+            if not changes.can_redo(now):
                 raise TableError("nothing_to_redo", N_("there is nothing to redo"))
-            return self._commit_position("redo", replace(now, steps=(*now.steps, now.redo[0]), redo=now.redo[1:]))
+            return self._save(changes.redone(now))
+
+    def set_scene(self, change: Callable[[Snapshot], Scene], revision: int) -> Snapshot:
+        with self._lock:
+            now = self._at(revision)
+            return self._save(changes.staged(now, change(now)), same_revision=True)
+
+    def set_card_sets(self, game_id: int, sets: Sequence[int | None]) -> None:
+        """Say which card set each seat turned out to hold, unless that game has left the table."""
+        with self._lock:
+            if (now := self._snapshot) and now.game_id == game_id:
+                seats = tuple(replace(seat, card_set=held) for seat, held in zip(now.seats, sets, strict=True))
+                self._save(replace(now, seats=seats), same_revision=True)
 
     def close(self, revision: int) -> None:
         """Put the game away."""
         with self._lock:
-            self._at(revision)
+            game_id = self._at(revision).game_id
             with self._store.database.transaction():
-                self._store_switch(None)
-            self._show(None)
+                self._store.games.put_away(game_id)
+                self._store.games.put_on_table(None, revision + 1, self.played_at)
+            self._show(None, revision + 1)
 
-    def amend(self, change_history: Callable[[], None]) -> None:
-        """Delete games or forget names in the store, then follow suit if that touched the game on the table."""
+    def amend(self, change_history: Callable[[], object]) -> None:
+        """Change names or delete in the store, then show no name or photo that the store no longer has."""
         with self._lock:
-            now, games = self._snapshot, self._store.games
-            before = now and games.seats(now.game_id)
+            now, games, revision = self._snapshot, self._store.games, self._revision + 1
             with self._store.database.transaction():
                 change_history()
-                if now is None or games.seats(now.game_id) == before:
+                after = now and games.load(now.game_id, with_jpegs=True)
+                if _personal(after) == _personal(now):
                     return
-                after = games.load(now.game_id, with_jpegs=True)
-                games.put_on_table(after.game_id if after else None, self._revision + 1)
-            self._show(after and replace(after, revision=self._revision + 1))
+                games.put_on_table(after.game_id if after else None, revision, self.played_at)
+            self._show(after and replace(after, revision=revision, change="resume"), revision)
 
     def listen(self, listener: Callable[[Snapshot | None], None]) -> Callable[[], None]:
         """Call `listener` after each change to the game, in order and with the table locked. Returns its remover."""
@@ -177,59 +194,40 @@ class Table:
             raise StaleRevision
         return self._snapshot
 
-    def _commit_steps(self, change: Change | None, after: Snapshot, positions: Collection[int]) -> Snapshot:
-        def commit(keep_photo: bool) -> Snapshot:
-            def write() -> Snapshot:
-                stored = replace(after, redo=()) if change else after
-                if change:
-                    self._store.games.drop_undone(stored)
-                for position in positions:
-                    stored = self._store.games.write_step(stored, position, keep_photo=keep_photo)
-                self._store.games.update(stored)
-                return stored
+    def _with_eyes_open(self, revision: int) -> Snapshot:
+        now = self._at(revision)
+        if now.scene.narrating(time.time()):
+            raise Narrating
+        return now
 
-            return self._commit(change, write) if change else self._annotate(write)
-
+    def _save(self, after: Snapshot, *, same_revision: bool = False) -> Snapshot:
+        if len(after.steps) > MAX_MOVES:
+            raise TableError("too_many_moves", N_("a game holds at most %(most)s moves"), most=MAX_MOVES)
+        now, games = self._snapshot, self._store.games
         try:
-            return commit(keep_photo=True)
+            return self._commit(lambda: games.save(after, now), same_revision=same_revision)
         except StoreError as error:
-            if error.code != "disk_full" or not any(after.steps[position].evidence for position in positions):
+            if error.code != "disk_full":
                 raise
-            return commit(keep_photo=False)  # the move matters more than its photo
+            # The move matters more than its photo.
+            return self._commit(lambda: games.save(after, now, keep_photos=False), same_revision=same_revision)
 
-    def _annotate(self, write: Callable[[], Snapshot]) -> Snapshot:
-        with self._store.database.transaction():
-            snapshot = write()
-        self._tell(snapshot)
-        return snapshot
-
-    def _commit_position(self, change: Change, after: Snapshot) -> Snapshot:
-        def write() -> Snapshot:
-            self._store.games.update(after)
-            return after
-
-        return self._commit(change, write)
-
-    def _commit(self, change: Change, write: Callable[[], Snapshot]) -> Snapshot:
+    def _commit(self, write: Callable[[], Snapshot], *, same_revision: bool = False) -> Snapshot:
         with self._lock:
-            before = self._snapshot.state if self._snapshot and change not in ("start", "resume") else None
+            revision, played_at = self._revision + (not same_revision), _now()
             with self._store.database.transaction():
-                snapshot = replace(write(), revision=self._revision + 1, change=change, before=before)
-                self._store_switch(snapshot.game_id)
-            self._show(snapshot)
+                snapshot = replace(write(), revision=revision)
+                if snapshot.state.finished:
+                    self._store.players.after_game(snapshot.game_id)
+                if self._snapshot and self._snapshot.game_id != snapshot.game_id:
+                    self._store.games.put_away(self._snapshot.game_id)
+                self._store.games.put_on_table(snapshot.game_id, revision, played_at)
+            self.played_at = played_at
+            self._show(snapshot, revision)
             return snapshot
 
-    def _store_switch(self, game_id: int | None) -> None:
-        if self._snapshot and self._snapshot.game_id != game_id:
-            self._store.games.put_away(self._snapshot.game_id)
-        self._store.games.put_on_table(game_id, self._revision + 1)
-
-    def _show(self, snapshot: Snapshot | None) -> None:
-        self._revision += 1
-        self._tell(snapshot)
-
-    def _tell(self, snapshot: Snapshot | None) -> None:
-        self._snapshot = snapshot
+    def _show(self, snapshot: Snapshot | None, revision: int) -> None:
+        self._snapshot, self._revision = snapshot, revision
         for listener in self._listeners.copy():
             try:
                 listener(snapshot)
@@ -238,6 +236,9 @@ class Table:
         self.touch()
 
 
-def _check_length(moves: int) -> None:
-    if moves > MAX_MOVES:
-        raise TableError("too_many_moves", N_("a game holds at most %(most)s moves"), most=MAX_MOVES)
+def _now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def _personal(game: Snapshot | None) -> object:
+    return game and (game.seats, [step.photo for step in (*game.steps, *game.redo)])

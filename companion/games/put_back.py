@@ -1,9 +1,10 @@
-"""How to turn one Ushikoro table into another, after an undo, a redo or a flipped cow."""
+"""How to turn one Ushikoro table into another, after an undo, a flipped cow or a recount."""
 
 from dataclasses import dataclass
 
-from companion.games.protocol import Place, Transfer
-from companion.games.ushikoro import Pieces, UshikoroState
+from companion.games.protocol import Move, Place, Transfer
+from companion.games.ushikoro import UshikoroState
+from companion.games.ushikoro_moves import Pieces
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,15 @@ def put_back(now: UshikoroState, wanted: UshikoroState) -> PutBack:
         face_up=() if same_turn and now.cards == wanted.cards else wanted.cards,
         to_hand=awaits_cards and now.turn >= wanted.turn and now.hands != wanted.hands,
     )
+
+
+def adjustments(now: UshikoroState, wanted: UshikoroState) -> list[Move]:
+    """The moves that give `now` the counts of `wanted`, with no play between them."""
+    moves = [
+        {"type": "adjust", "what": each.what, "count": each.count, "from": each.source, "to": each.target}
+        for each in put_back(now, wanted).transfers
+    ]
+    return [*(move | {"more": True} for move in moves[:-1]), *moves[-1:]]
 
 
 def _transfers(what: Pieces, now: UshikoroState, wanted: UshikoroState) -> list[Transfer]:

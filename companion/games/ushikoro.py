@@ -5,20 +5,17 @@ A turn is an agenda of tasks. Each is carried out as far as it can be, until one
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
-
-from pydantic import Field, StrictBool
+from typing import Any, Literal
 
 from companion.games.errors import N_, IllegalMoveError
-from companion.games.moves import MoveModel, MoveModels, Whole, check_seat, game_over, read_move
+from companion.games.moves import MoveModel, check_seat, game_over, read_move
 from companion.games.protocol import Awaiting, Event, Game, Move, Place, Setup, Step, Transfer, best_seats
+from companion.games.ushikoro_moves import MOVES, Adjust, Exchange, Pieces, Reveal, Roll, Steal
 
 COWS, STONES, TURNS = 16, 15, 6
 COW_VALUE = 3
 COWHERD, RUSTLER, DROVER, SHRINE_MAIDEN = CARDS = (1, 2, 3, 4)
 PHASES = ("refill", "choose", "act", "set_aside", "exchange", "pass_die")
-
-Pieces: TypeAlias = Literal["cows", "stones"]
 
 _ROLES = {
     COWHERD: ("process", "wage"),
@@ -31,32 +28,6 @@ _HERDING: Mapping[str, Transfer] = {
     "drive": Transfer("cows", 3, "prairie", "ranch"),
     "prayer": Transfer("cows", 1, "supply", "prairie"),
 }
-
-
-class _Reveal(MoveModel):
-    cards: tuple[Whole, ...]
-
-
-class _Roll(MoveModel):
-    standing: Whole
-
-
-class _Steal(MoveModel):
-    victim: Whole
-
-
-class _Exchange(MoveModel):
-    accept: StrictBool
-
-
-class _Adjust(MoveModel):
-    what: Pieces
-    count: Whole
-    source: Whole | Literal["supply", "ranch", "prairie"] = Field(alias="from")
-    target: Whole | Literal["supply", "ranch", "prairie"] = Field(alias="to")
-
-
-_MOVES: MoveModels = {"reveal": _Reveal, "roll": _Roll, "steal": _Steal, "exchange": _Exchange, "adjust": _Adjust}
 _EXPECTED = {
     "reveal": N_("the cards must be revealed first"),
     "roll": N_("%(seat)s must roll first"),
@@ -91,6 +62,7 @@ class UshikoroState:
     cards: tuple[int, ...] = ()
     awaiting: Awaiting | None = None
     agenda: tuple[_Task, ...] = ()
+    correcting: bool = False
 
     @property
     def supply_cows(self) -> int:
@@ -130,10 +102,14 @@ class UshikoroState:
         return {"cows": list(self.cows), "stones": list(self.stones), "ranch": self.ranch, "prairie": self.prairie}
 
     def apply(self, move: Move) -> Step["UshikoroState"]:
-        parsed = read_move(move, _MOVES)
+        parsed = read_move(move, MOVES)
         play = _Play(self)
-        if isinstance(parsed, _Adjust):
+        if isinstance(parsed, Adjust):
             play.adjust(Transfer(parsed.what, parsed.count, parsed.source, parsed.target))
+            if parsed.more:
+                return Step(replace(play.state, correcting=True), tuple(play.events), parsed.stored())
+        elif self.correcting:
+            raise IllegalMoveError("out_of_order", N_("the correction of the counts must be finished first"))
         elif self.awaiting is None:
             raise game_over()
         elif parsed.type != self.awaiting.kind:
@@ -147,7 +123,7 @@ class _Play:
     """Works through the agenda from one input to the next, collecting the events."""
 
     def __init__(self, state: UshikoroState) -> None:
-        self.state = state
+        self.state = replace(state, correcting=False)
         self.agenda = list(state.agenda)
         self.events: list[Event] = []
         self.task = _Task("adjust", "adjust")
@@ -167,17 +143,17 @@ class _Play:
     def answer(self, move: MoveModel, awaiting: Awaiting) -> None:
         self.task = self.agenda.pop(0)
         match move:
-            case _Reveal():
+            case Reveal():
                 self._reveal(move.cards)
-            case _Roll():
+            case Roll():
                 self._score_roll(move.standing, awaiting)
-            case _Steal():
+            case Steal():
                 check_seat(self.state.setup, move.victim)
                 if move.victim not in awaiting.choices:
                     reason = N_("%(seat)s cannot be robbed: choose another player who has a stone")
                     raise IllegalMoveError("bad_victim", reason, seat=move.victim)
                 self._rob(move.victim, chosen=True)
-            case _Exchange():
+            case Exchange():
                 self._settle_exchange(self.task.seat, move.accept)
 
     def adjust(self, transfer: Transfer) -> None:

@@ -4,7 +4,9 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from companion.records import Record
 from companion.store import Store
 from companion.store.history import PastGame
 
@@ -13,14 +15,22 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "−")
 _BYTE_ORDER_MARK = "\ufeff"  # without it, Excel reads Japanese as Shift JIS
 
 
-def all_records(store: Store) -> Iterator[str]:
-    """A JSON list with one record a line, oldest first. A damaged game is left out."""
-    yield "["
-    separator = "\n"
-    for record in store.games.records():
-        yield separator + record.dumps()
-        separator = ",\n"
-    yield "\n]\n"
+def all_records(store: Store) -> tuple[str, int]:
+    """A JSON list with one record a line, oldest first, and how many games were left out because they are damaged."""
+    regulars = [{"name": player.name, "colour": player.colour} for player in store.players.regulars()]
+
+    def replayable(game_id: int) -> Record | None:
+        return store.games.record(game_id) if store.games.load(game_id) else None
+
+    lines: list[str] = []
+    damaged = 0
+    for _, record in store.games.each(replayable):
+        if record is None:
+            damaged += 1
+        else:
+            # Every item of the list has to be a record, so the first one carries the regulars.
+            lines.append((record if lines else replace(record, extras={**record.extras, "regulars": regulars})).dumps())
+    return "[\n" + ",\n".join(lines) + "\n]\n", damaged
 
 
 def finished_games(store: Store) -> Iterator[PastGame]:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -85,6 +85,10 @@ class Database:
         """Bring the file to today's format. Not while another Makiba, which may be an older one, plays on it."""
         with self._guarded():
             migrate(self._connection, self.value("PRAGMA user_version"))
+
+    def copy_to(self, path: Path) -> None:
+        with self._guarded(), closing(sqlite3.connect(path)) as copy:
+            self._connection.backup(copy)
 
     def close(self) -> None:
         with self._lock:

@@ -1,11 +1,11 @@
 """The move log. It is the only stored truth: a game is loaded by replaying it."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from companion.match import Seat, Snapshot, Step, next_step, opening_step
 from companion.records import Record
@@ -14,6 +14,9 @@ from companion.store.errors import StoreError
 from companion.store.evidence import dump_doubt, dump_evidence, load_doubt, load_evidence
 from companion.store.photos import Photos
 from companion.store.players import Players
+from companion.store.progress import dump_progress, with_progress
+
+_Read = TypeVar("_Read")
 
 
 class Games:
@@ -27,60 +30,42 @@ class Games:
         game_id, revision = self._database.rows("SELECT game_id, revision FROM current")[0]
         return game_id, revision
 
-    def put_on_table(self, game_id: int | None, revision: int) -> None:
-        self._database.run("UPDATE current SET game_id = ?, revision = ?", game_id, revision)
+    def played_at(self) -> datetime:
+        return datetime.fromisoformat(self._database.value("SELECT played_at FROM current"))
+
+    def put_on_table(self, game_id: int | None, revision: int, played_at: datetime) -> None:
+        statement = "UPDATE current SET game_id = ?, revision = ?, played_at = ?"
+        self._database.run(statement, game_id, revision, timestamp(played_at))
 
     def add(self, snapshot: Snapshot) -> Snapshot:
-        """Store a new game with the moves that it has, and return it with its id."""
+        """Store a new game with the moves that it has, and return it as stored."""
         rules = snapshot.state.setup
         with self._database.transaction():
             game_id = self._database.run(
-                "INSERT INTO games (game, first, options, setup, started, played) VALUES (?, ?, ?, ?, ?, 0)",
+                "INSERT INTO games (game, first, options, setup, started, played, uid) VALUES (?, ?, ?, ?, ?, 0, ?)",
                 *(snapshot.game, rules.first, _json(dict(rules.options)), _json(dict(snapshot.setup))),
-                timestamp(snapshot.started),
+                *(timestamp(snapshot.started), snapshot.uid),
             )
-            snapshot = replace(snapshot, game_id=game_id)
-            self.write_steps(snapshot, keep=0)
-        return snapshot
+            return self.save(replace(snapshot, game_id=game_id), None)
 
-    def write_steps(self, snapshot: Snapshot, keep: int) -> None:
-        """Store the steps after the first `keep`, without photos, over whatever followed those."""
+    def save(self, snapshot: Snapshot, stored: Snapshot | None, *, keep_photos: bool = True) -> Snapshot:
+        """Write what differs from `stored`. Returns the game with new photos' ids, and names as they are known here."""
+        game_id, played = snapshot.game_id, len(snapshot.steps)
+        log, old = [*snapshot.steps, *snapshot.redo], (*stored.steps, *stored.redo) if stored else ()
         with self._database.transaction():
-            self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", snapshot.game_id, keep)
-            for number, step in enumerate(snapshot.steps[keep:], keep + 1):
-                self._write_move(snapshot.game_id, number, step)
-            self.update(snapshot)
-
-    def write_step(self, snapshot: Snapshot, position: int, *, keep_photo: bool = True) -> Snapshot:
-        """Store one step over that move, and return the game with the id of its photo, if that is new."""
-        game_id, number, step = snapshot.game_id, position + 1, snapshot.steps[position]
-        with self._database.transaction():
-            self._write_move(game_id, number, step)
-            if step.photo is None:
-                self._database.run("DELETE FROM photos WHERE game_id = ? AND number = ?", game_id, number)
-                if keep_photo and step.evidence and step.evidence.jpeg:
-                    step = replace(step, photo=self._photos.add(game_id, number, step.evidence.jpeg))
-        return replace(snapshot, steps=(*snapshot.steps[:position], step, *snapshot.steps[number:]))
-
-    def drop_undone(self, snapshot: Snapshot) -> None:
-        self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", snapshot.game_id, len(snapshot.steps))
-
-    def update(self, snapshot: Snapshot) -> None:
-        """Store who is playing, how many moves are in force and, if that ends the game, its results."""
-        game_id = snapshot.game_id
-        with self._database.transaction():
-            self._database.run("UPDATE games SET played = ? WHERE id = ?", len(snapshot.steps), game_id)
+            self._database.run("DELETE FROM moves WHERE game_id = ? AND number > ?", game_id, len(log))
+            for position, step in enumerate(log):
+                if position >= len(old) or (step.entry, step.photo) != (old[position].entry, old[position].photo):
+                    log[position] = self._write_step(game_id, position + 1, step, keep_photos)
+            seats = tuple(map(self._players.meet, snapshot.seats))
+            snapshot = replace(snapshot, seats=seats, steps=tuple(log[:played]), redo=tuple(log[played:]))
+            statement = "UPDATE games SET played = ?, progress = ? WHERE id = ?"
+            self._database.run(statement, played, dump_progress(snapshot), game_id)
+            self._write_seats(snapshot)
             self._database.run("DELETE FROM results WHERE game_id = ?", game_id)
-            for number, seat in enumerate(snapshot.seats):
-                self._database.run(
-                    "INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (game_id, seat) DO UPDATE "
-                    "SET name = excluded.name, forgotten = excluded.forgotten WHERE forgotten != excluded.forgotten",
-                    *(game_id, number, seat.name, seat.colour, seat.card_set, _json(seat.animals), seat.forgotten),
-                )
-                self._players.meet(seat)
             if snapshot.state.finished:
                 self._write_results(snapshot)
-                self._players.after_game(game_id)
+        return snapshot
 
     def put_away(self, game_id: int) -> None:
         """A game leaves the table: for the history if anything happened in it, else for good."""
@@ -114,7 +99,7 @@ class Games:
             header = self._header(game_id)
             if header is None:
                 return None
-            game, first, options, setup, started, played = header
+            game, first, options, setup, started, played, uid, progress = header
             seats = self.seats(game_id)
             steps = [opening_step(game, len(seats), first, json.loads(options))]
             for move, by, evidence, doubt, photo in self._database.rows(
@@ -129,31 +114,36 @@ class Games:
                 steps.append(replace(step, photo=photo, doubt=doubt and load_doubt(doubt)))
             done, undone = tuple(steps[1 : played + 1]), tuple(steps[played + 1 :])
             began = datetime.fromisoformat(started)
-            return Snapshot(game_id, game, seats, json.loads(setup), began, steps[0], done, undone)
+            snapshot = Snapshot(game_id, game, seats, json.loads(setup), began, steps[0], done, undone, uid=uid)
+            return with_progress(snapshot, progress)
 
     def record(self, game_id: int) -> Record | None:
-        """The moves in force, as stored and not replayed, with when they began and the seats' looks as extras."""
+        """The moves in force, as stored and not replayed, with what an import needs besides as extras."""
         with self._reading():
             header = self._header(game_id)
             if header is None:
                 return None
-            game, first, options, _, started, played = header
+            game, first, options, setup, started, played, uid, _ = header
             seats = self.seats(game_id)
             query = "SELECT move FROM moves WHERE game_id = ? AND number <= ? ORDER BY number"
             moves = tuple(json.loads(move) for (move,) in self._database.rows(query, game_id, played))
-            looks = [{"colour": seat.colour, "animals": seat.animals, "forgotten": seat.forgotten} for seat in seats]
-            names = tuple(seat.name for seat in seats)
-            return Record(game, names, first, json.loads(options), moves, {"started": started, "seats": looks})
+            looks = [
+                {"colour": seat.colour, "animals": seat.animals, "card_set": seat.card_set, "forgotten": seat.forgotten}
+                for seat in seats
+            ]
+            extras = {"uid": uid, "started": started, "seats": looks, "setup": json.loads(setup)}
+            return Record(game, tuple(seat.name for seat in seats), first, dict(json.loads(options)), moves, extras)
 
-    def records(self) -> Iterator[Record]:
-        """Every game that can be read, oldest first."""
+    def each(self, read: Callable[[int], _Read | None]) -> Iterator[tuple[int, _Read | None]]:
+        """Every game's id and what `read` makes of it, oldest first. A damaged game comes as None."""
         for (game_id,) in self._database.rows("SELECT id FROM games ORDER BY started, id"):
             try:
-                if record := self.record(game_id):
-                    yield record
+                if found := read(game_id):
+                    yield game_id, found
             except StoreError as error:
                 if error.code != "damaged_game":
                     raise
+                yield game_id, None
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -164,16 +154,29 @@ class Games:
                 raise StoreError("damaged_game", self._database.path) from error
 
     def _header(self, game_id: int) -> Any:
-        query = "SELECT game, first, options, setup, started, played FROM games WHERE id = ?"
+        query = "SELECT game, first, options, setup, started, played, uid, progress FROM games WHERE id = ?"
         return next(iter(self._database.rows(query, game_id)), None)
 
-    def _write_move(self, game_id: int, number: int, step: Step) -> None:
+    def _write_step(self, game_id: int, number: int, step: Step, keep_photo: bool) -> Step:
         self._database.run(
             "INSERT INTO moves VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (game_id, number) DO UPDATE SET "
             "move = excluded.move, made_by = excluded.made_by, evidence = excluded.evidence, doubt = excluded.doubt",
             *(game_id, number, _json(dict(step.move)), step.by),
             *(step.evidence and dump_evidence(step.evidence), step.doubt and dump_doubt(step.doubt)),
         )
+        if step.photo is None:
+            self._database.run("DELETE FROM photos WHERE game_id = ? AND number = ?", game_id, number)
+            if keep_photo and step.evidence and step.evidence.jpeg:
+                return replace(step, photo=self._photos.add(game_id, number, step.evidence.jpeg))
+        return step
+
+    def _write_seats(self, snapshot: Snapshot) -> None:
+        for number, seat in enumerate(snapshot.seats):
+            self._database.run(
+                "INSERT OR REPLACE INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                *(snapshot.game_id, number, seat.name, seat.colour, seat.card_set, _json(seat.animals)),
+                *(seat.forgotten, timestamp(snapshot.started)),
+            )
 
     def _write_results(self, snapshot: Snapshot) -> None:
         state, all_rolls = snapshot.state, snapshot.rolls
@@ -182,7 +185,7 @@ class Games:
             standing = [roll.standing for roll in rolls]
             self._database.run(
                 "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                *(snapshot.game_id, number, snapshot.game, "" if seat.forgotten else seat.name),
+                *(snapshot.game_id, number, snapshot.game, "" if seat.anonymous else seat.name),
                 *(state.scores[number], number in state.winners),
                 *(sum(roll.cows for roll in rolls), sum(standing), max(standing, default=0)),
             )

@@ -17,7 +17,6 @@ class Result:
     seat: int
     name: str
     colour: str
-    forgotten: bool
     score: int | None
     won: bool
 
@@ -57,7 +56,7 @@ class GameTotals:
 
 @dataclass(frozen=True)
 class Best:
-    """A record: who holds it (no name if forgotten), with what, in which game."""
+    """A record: who holds it (no name if the seat had none), with what, in which game."""
 
     name: str
     value: int
@@ -83,9 +82,8 @@ class History:
 
     def games_of(self, name: str, limit: int) -> list[PastGame]:
         return self._past_games(
-            "SELECT id, game, started FROM games WHERE id IN "
-            "(SELECT game_id FROM seats WHERE name = ? AND NOT forgotten ORDER BY game_id DESC LIMIT ?) "
-            "ORDER BY started DESC, id DESC",
+            "SELECT id, game, games.started FROM seats JOIN games ON id = game_id WHERE name = ? "
+            "ORDER BY seats.started DESC, game_id DESC LIMIT ?",
             *(name, limit),
         )
 
@@ -101,7 +99,10 @@ class History:
 
     def best(self, game: str, measure: Literal["score", "best_roll"]) -> Best | None:
         """The first to reach the highest value keeps the record."""
-        query = f"SELECT name, {measure}, game_id FROM results WHERE game = ? ORDER BY {measure} DESC, game_id LIMIT 1"
+        query = (
+            f"SELECT name, {measure}, game_id FROM results CROSS JOIN games ON id = game_id WHERE results.game = ?1 "
+            f"AND {measure} = (SELECT max({measure}) FROM results WHERE game = ?1) ORDER BY started, id LIMIT 1"
+        )
         return next((Best(*row) for row in self._database.rows(query, game)), None)
 
     def _standings(self, condition: str, *values: object) -> list[Standing]:
@@ -121,10 +122,8 @@ class History:
 
     def _results(self, game_id: int) -> tuple[Result, ...]:
         rows = self._database.rows(
-            "SELECT seat, seats.name, colour, forgotten, score, won FROM seats LEFT JOIN results USING (game_id, seat) "
+            "SELECT seat, seats.name, colour, score, won FROM seats LEFT JOIN results USING (game_id, seat) "
             "WHERE game_id = ? ORDER BY seat",
             game_id,
         )
-        return tuple(
-            Result(seat, name, colour, bool(gone), score, bool(won)) for seat, name, colour, gone, score, won in rows
-        )
+        return tuple(Result(seat, name, colour, score, bool(won)) for seat, name, colour, score, won in rows)

@@ -1,8 +1,11 @@
 """Who has played here, who is a regular, and forgetting the others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from companion.match import Seat
+from companion.games.errors import N_, SetupError
+from companion.games.protocol import quoted
+from companion.match import COLOURS, Seat
+from companion.names import blank_name, blank_number, name_key, player_name
 from companion.store.database import Database
 from companion.store.settings import Settings
 
@@ -34,21 +37,59 @@ class Players:
         """Regulars first, then by games played."""
         return self._select("ORDER BY regular DESC, plays DESC, name LIMIT ? OFFSET ?", limit, offset)
 
-    def find(self, name: str) -> Player | None:
-        return next(iter(self._select("WHERE name = ?", name)), None)
+    def regulars(self) -> list[Player]:
+        return self._select("WHERE regular ORDER BY name")
 
-    def meet(self, seat: Seat) -> None:
-        if not seat.forgotten:
-            self._database.run(
-                "INSERT INTO players (name, colour) VALUES (?, ?) ON CONFLICT (name) DO UPDATE "
-                "SET colour = excluded.colour WHERE excluded.colour NOT IN ('', colour)",
-                *(seat.name, seat.colour),
-            )
+    def find(self, name: str) -> Player | None:
+        """By any spelling."""
+        return next(iter(self._select("WHERE key = ?", name_key(name))), None)
+
+    def meet(self, seat: Seat) -> Seat:
+        """Note who sits there, and give the seat the spelling that they are known by."""
+        if seat.anonymous:
+            return seat
+        self._database.run(
+            "INSERT INTO players (name, colour, key) VALUES (?, ?, ?) ON CONFLICT (key) DO UPDATE "
+            "SET colour = excluded.colour WHERE excluded.colour NOT IN ('', colour)",
+            *(seat.name, seat.colour, name_key(seat.name)),
+        )
+        return replace(seat, name=self._database.value("SELECT name FROM players WHERE key = ?", name_key(seat.name)))
+
+    def add_regular(self, typed: str, colour: str = "") -> str:
+        """Someone new, or a player already known. Returns the name as it is kept. Raises GameError."""
+        name = _somebody(typed)
+        with self._database.transaction():
+            if not (known := self.find(name)) and colour not in COLOURS:
+                colour = COLOURS[len(self.regulars()) % len(COLOURS)]
+            name = known.name if known else self.meet(Seat(name, colour)).name
+            self.set_regular(name, True)
+        return name
 
     def set_regular(self, name: str, regular: bool) -> None:
         with self._database.transaction():
-            self._database.run("UPDATE players SET regular = ? WHERE name = ?", regular, name)
-            self.drop_if_unused(name)
+            if player := self.find(name):
+                self._database.run("UPDATE players SET regular = ? WHERE name = ?", regular, player.name)
+                self.drop_if_unused(player.name)
+
+    def rename(self, player: Player, typed: str) -> None:
+        """In every game. If another player has that name, the two become one. Raises GameError."""
+        name = _somebody(typed)
+        with self._database.transaction():
+            if (other := self.find(name)) and other.name != player.name:
+                self._check_never_met(player, other)
+                name = other.name
+            elif name == player.name:
+                return
+            # The key is freed first, since a new spelling may share it.
+            self._database.run("UPDATE players SET key = NULL WHERE name = ?", player.name)
+            self._database.run(
+                "INSERT INTO players (name, colour, regular, key) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT (name) DO UPDATE SET regular = max(regular, excluded.regular)",
+                *(name, player.colour, player.regular, name_key(name)),
+            )
+            for game_id, seat, _ in self._seats("name = ?", player.name):
+                self._reseat(game_id, seat, Seat(name))
+            self._database.run("DELETE FROM players WHERE name = ?", player.name)
 
     def drop_if_unused(self, name: str) -> None:
         self._database.run(
@@ -60,17 +101,17 @@ class Players:
     def forget(self, name: str) -> None:
         """Take a name out of every game; the games and their scores stay."""
         with self._database.transaction():
-            self._database.run("UPDATE players SET regular = 0 WHERE name = ?", name)
-            self._forget_seats("name = ?", name)
-            self.drop_if_unused(name)
+            if player := self.find(name):
+                self._forget_seats("name = ?", player.name)
+                self.set_regular(player.name, False)
 
     def after_game(self, game_id: int) -> None:
         if self.cafe:
             self._forget_guests("game_id = ?", game_id)
 
     def forget_past_guests(self) -> None:
-        """Do for every game that is not on the table what the café switch does after each."""
-        self._forget_guests("game_id IS NOT (SELECT game_id FROM current)")
+        """Do for every game, the one on the table too, what the café switch does after each."""
+        self._forget_guests("TRUE")
 
     def _forget_guests(self, games: str, *values: object) -> None:
         with self._database.transaction():
@@ -78,16 +119,40 @@ class Players:
             self._database.run(f"DELETE FROM photos WHERE {games}", *values)
 
     def _forget_seats(self, condition: str, *values: object) -> None:
-        query = f"SELECT game_id, seat, name FROM seats WHERE NOT forgotten AND {condition}"
-        for game_id, seat, name in self._database.rows(query, *values):
-            where = "WHERE game_id = ? AND seat = ?"
-            self._database.run(f"UPDATE seats SET name = ?, forgotten = 1 {where}", f"Guest {seat + 1}", game_id, seat)
-            # Out and in again, so that the triggers move the totals too.
-            for row in self._database.rows(f"SELECT * FROM results {where}", game_id, seat):
-                self._database.run(f"DELETE FROM results {where}", game_id, seat)
-                self._database.run("INSERT INTO results VALUES (?, ?, ?, '', ?, ?, ?, ?, ?)", *row[:3], *row[4:])
+        for game_id, seat, name in self._seats(condition, *values):
+            others = self._database.rows("SELECT name FROM seats WHERE game_id = ? AND seat != ?", game_id, seat)
+            taken = {blank_number(other) for (other,) in others}
+            free = next(number for number in (seat, *range(len(others) + 1)) if number + 1 not in taken)
+            self._reseat(game_id, seat, Seat(blank_name(free), forgotten=True))
             self.drop_if_unused(name)
+
+    def _seats(self, condition: str, *values: object) -> list[tuple[int, int, str]]:
+        query = f"SELECT game_id, seat, name FROM seats WHERE NOT forgotten AND {condition}"
+        return self._database.rows(query, *values)
+
+    def _reseat(self, game_id: int, seat: int, who: Seat) -> None:
+        where = "WHERE game_id = ? AND seat = ?"
+        self._database.run(f"UPDATE seats SET name = ?, forgotten = ? {where}", who.name, who.forgotten, game_id, seat)
+        # Out and in again, so that the triggers move the totals too.
+        for row in self._database.rows(f"SELECT * FROM results {where}", game_id, seat):
+            self._database.run(f"DELETE FROM results {where}", game_id, seat)
+            ranked = "" if who.anonymous else who.name
+            self._database.run("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row[:3], ranked, *row[4:])
+
+    def _check_never_met(self, one: Player, other: Player) -> None:
+        query = "SELECT 1 FROM seats a JOIN seats b USING (game_id) WHERE a.name = ? AND b.name = ? LIMIT 1"
+        if self._database.value(query, one.name, other.name):
+            reason = N_("%(one)s and %(other)s have played in the same game, so they cannot become one player")
+            raise SetupError("played_together", reason, one=quoted(one.name), other=quoted(other.name))
 
     def _select(self, clause: str, *values: object) -> list[Player]:
         rows = self._database.rows(f"SELECT name, colour, regular, plays FROM players {clause}", *values)
         return [Player(name, colour, bool(regular), plays) for name, colour, regular, plays in rows]
+
+
+def _somebody(typed: str) -> str:
+    name = player_name(typed)
+    if blank_number(name):
+        reason = N_("%(value)s is what a seat without a name is called; choose another name")
+        raise SetupError("name_blank", reason, value=quoted(name))
+    return name

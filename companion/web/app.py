@@ -12,6 +12,7 @@ from companion.web import (
     api,
     camera,
     context,
+    counts,
     errors,
     guide,
     history,
@@ -24,7 +25,7 @@ from companion.web import (
     wizard,
 )
 
-_AREAS = (api, play, guide, roulette, camera, wizard, history, settings)
+_AREAS = (api, play, guide, counts, roulette, camera, wizard, history, settings)
 
 # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from flask_babel import gettext
 
 from companion.games.errors import N_, GameError
+from companion.names import blank_name
 from companion.records import RecordError
+from companion.web.seats import shown_name
 
 _POCKETS: dict[object, str] = {"red": N_("red"), "black": N_("black"), "green": N_("green")}
 
@@ -20,7 +22,7 @@ def explain(error: GameError, names: Sequence[str] = ()) -> str:
     if "pocket" in values:
         values["pocket"] = gettext(_POCKETS[values["pocket"]])
     if isinstance(seat := values.get("seat"), int):
-        values["seat"] = names[seat] if seat < len(names) else gettext("Player %(number)s", number=seat + 1)
+        values["seat"] = shown_name(names[seat] if seat < len(names) else blank_name(seat))
     template: str = gettext(error.template)
     reason: str = gettext("%(reason)s.", reason=(template[0].upper() + template[1:]) % values)
     if isinstance(error, RecordError):

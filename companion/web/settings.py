@@ -75,7 +75,7 @@ def keeping() -> ResponseReturnValue:
 @blueprint.post("/forget-guests")
 @access.host_only
 def forget_guests() -> ResponseReturnValue:
-    services().store.players.forget_past_guests()
+    services().table.amend(services().store.players.forget_past_guests)
     return _saved(gettext("Past games' photos and guests' names were forgotten."))
 
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from flask import Flask, current_app, request
 from flask_babel import lazy_gettext
 
+from companion.cafe import IDLE_MINUTES, WINNER_MINUTES
 from companion.web.context import services
 from companion.web.i18n import LANGUAGES, init_babel, language
+from companion.web.seats import shown_name
 
 __all__: list[str] = []
 
@@ -36,7 +38,15 @@ def init_app(app: Flask) -> None:
     app.jinja_env.trim_blocks = True
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
-        COLOURS=COLOURS, LANGUAGES=LANGUAGES, preferences=_preferences, static=_static, game_under_way=_game_under_way
+        COLOURS=COLOURS,
+        LANGUAGES=LANGUAGES,
+        preferences=_preferences,
+        static=_static,
+        game_under_way=_game_under_way,
+        shown_name=shown_name,
+        cafe_mode=lambda: services().store.players.cafe,
+        WINNER_MINUTES=WINNER_MINUTES,
+        IDLE_MINUTES=IDLE_MINUTES,
     )
 
 

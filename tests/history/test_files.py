@@ -2,27 +2,18 @@
 
 import csv
 import io
-import json
 import re
 from pathlib import Path
 
 import pytest
 
 from companion import records
-from companion.history import importing
-from tests.support.evening import REVEAL, play_through, roll, start, submit
+from companion.history import sources
+from tests.support.evening import REVEAL, play_through, roll, start, submit, upload
 
 SAMPLES = (Path(__file__).parents[1] / "samples" / "records-format-1.jsonl").read_bytes()
 SHORT = {"game": "ushikoro", "players": ["Aki", "Ben", "Chie"], "moves": [REVEAL]}
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "'; --", '＠あ,"き"')
-
-
-def upload(client, *contents, language="en"):
-    files = [
-        (io.BytesIO(text if isinstance(text, bytes) else json.dumps(text).encode()), "夜.json") for text in contents
-    ]
-    client.post("/history/import", data={"records": files}, headers={"Accept-Language": language})
-    return client.get("/history/").text
 
 
 def without_numbers(table):
@@ -73,7 +64,7 @@ def test_one_bad_record_stops_the_whole_import_and_is_named(running, client):
 
 
 def test_too_many_games_at_once(client, monkeypatch):
-    monkeypatch.setattr(importing, "MAX_GAMES", 2)
+    monkeypatch.setattr(sources, "MAX_GAMES", 2)
     assert "at most 2 games" in upload(client, [SHORT] * 3)
 
 

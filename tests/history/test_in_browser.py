@@ -1,13 +1,17 @@
 """Pairing, history and settings on a tablet."""
 
 import json
+import random
 
 import pytest
 from playwright.sync_api import expect
 
+from companion.match import Seat
+from tests.games.playouts import play_out
 from tests.support.browser import PHONE, TABLET
 from tests.support.evening import play_through
 from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
+from tests.support.ushikoro import play
 
 LONG_NAMES = ("あき", "<b>Benjamin Bartholomew Montgomery-Smythe</b>", "ちえ", "W" * 64)
 
@@ -59,3 +63,49 @@ def test_every_page_is_accessible_and_fits_the_width(server, tablets, size, loca
         page.goto(path)
         assert serious_violations(page) + small_targets(page) + unreachable_by_keyboard(page) == [], path
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], path
+
+
+def test_a_regular_is_added_and_a_misspelt_name_merged_into_theirs(server, tablets):
+    play_through(server.table, ["Akk", "Ben"])
+    page = tablets.open("/history/players/")
+    page.get_by_label("Add a regular").fill("Aki")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Aki is now a regular.")).to_be_visible()
+    page.get_by_role("link", name="Akk").click()
+    page.get_by_role("button", name="Rename").click()
+    page.get_by_label("New name").fill("aki")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("h1")).to_have_text("Aki")
+    expect(page.locator(".past-games .player")).to_have_text(["Aki", "Ben"])
+
+
+def test_a_cafe_game_is_put_away_and_a_backup_brings_back_what_was_deleted(server, tablets):
+    server.store.players.set_cafe(True)
+    server.store.players.add_regular("Aki")
+    play_through(server.table)
+    page = tablets.open("/play")
+    expect(page.locator("#players")).to_contain_text("Ben")
+    page.click("#put-away")
+    page.get_by_role("link", name="History").click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Backup").click()
+    server.store.games.delete_all()
+    page.get_by_label("Records to import").set_input_files(download.value.path())
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("1 game was imported")).to_be_visible()
+    expect(page.locator(".past-games .player")).to_have_text(["Aki", "Player 2", "Player 3"])
+
+
+def test_the_history_says_why_a_roulette_was_won(server, tablets):
+    page = tablets.open()
+    for name, players in (("shuffleroulette", 5), ("battleroulette", 3)):
+        server.table.start(name, [Seat(f"Name {seat}") for seat in range(players)])
+        game = play(server.table, *play_out(name, players, 0, {}, random.Random(1))[0].moves)
+        page.goto(f"/history/games/{game.game_id}")
+        if name == "shuffleroulette":
+            total = game.state.team_total(game.state.shills)
+            expect(page.locator("#team-shill bdi")).to_have_text([f"Name {seat}" for seat in game.state.shills])
+            expect(page.locator("#team-shill h3 b")).to_have_text(str(total).replace("-", "−"))
+    expect(page.locator("#awards .named-chip")).to_have_count(len(game.state.awards))
+    page.click("#open-review")
+    expect(page.locator("#review table")).to_have_count(3)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from companion.match import Seat
 from tests.games.playouts import play_out
 from tests.support.browser import PHONE, TABLET, TABLET_UPRIGHT
-from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
+from tests.support.screens import serious_violations, skip_guard, small_targets, unreachable_by_keyboard
 
 NAMES = ["Aki", "Ben", "長谷川さんちのおばあちゃんですよ", "<b>Dan", "Emi", "Fumi", "Gen", "Hana"]
 
@@ -45,6 +45,7 @@ class Player:
 
     def change(self, action):
         revision = self.table.snapshot().revision
+        skip_guard(self.page)
         action()
         self.page.wait_for_selector(f"#board[data-revision='{revision + 1}']")
 
@@ -54,6 +55,7 @@ class Player:
     def move_on(self):
         """Past the screens between two moves."""
         while (stage := self.page.get_attribute("#roulette", "data-stage")) in ("prepare", "payout", "scheme"):
+            skip_guard(self.page)
             self.page.click("#skip-scheme" if stage == "scheme" else "#next")
             self.page.wait_for_selector(f"#roulette:not([data-stage={stage}])")
 
@@ -87,6 +89,8 @@ class Player:
 
     def unmask(self, shills):
         for seat in range(len(self.table.snapshot().seats)):
+            self.page.wait_for_selector(f"#is-guest-{seat}")
+            skip_guard(self.page)
             self.page.click(f"#is-{'shill' if seat in shills else 'guest'}-{seat}")
 
 
@@ -187,7 +191,8 @@ def test_the_talk_timer_outlasts_a_bet_and_a_reload_and_rings(tablets, server):
     page.reload()
     expect(page.locator("#time-left")).to_contain_text("9:")
     page.clock.fast_forward("11:00")
-    expect(page.locator("#toasts")).to_contain_text("Time is up")
+    expect(page.locator("#prompt #time-up")).to_be_visible()
+    expect(page.locator("#toasts")).to_be_empty()
     expect(page.locator("#time-left")).to_have_text("0:00")
 
 
@@ -213,6 +218,7 @@ def test_a_chip_is_dragged_by_finger_and_a_double_tap_passes_once(tablets, serve
     lap_1 = [{"type": "bet", "chip": chip, "pocket": "red"} for chip in (0, 2, 4, 5, 3)]
     start(server, "battleroulette", lap_1)
     page = tablets.open("/play", has_touch=True)
+    page.locator("#pick-1").tap(trial=True)
     touch = page.context.new_cdp_session(page)
     for kind, selector in (("touchStart", "#pick-1"), ("touchMove", "#bet-green"), ("touchMove", "#pocket-black")):
         box = page.locator(selector).bounding_box()
@@ -222,8 +228,7 @@ def test_a_chip_is_dragged_by_finger_and_a_double_tap_passes_once(tablets, serve
     expect(page.locator("#pocket-black [data-chip='1']")).to_be_visible()
 
     player = Player(page, server)
-    player.tap("#pass")
-    page.dispatch_event("#pass", "click", {"detail": 2})
+    player.change(lambda: page.dblclick("#pass", delay=100))
     player.tap("#shown-red")
     assert [move["type"] for move in server.table.snapshot().record.moves[6:]] == ["pass"]
 

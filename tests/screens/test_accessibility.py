@@ -10,12 +10,10 @@ from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
 from tests.support.browser import PHONE, TABLET
 from tests.support.evening import play_through
 from tests.support.lessons import made_up_profile
-from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
+from tests.support.screens import pages_of, serious_violations, small_targets, unreachable_by_keyboard
 from tests.support.ushikoro import NAMES, caught_up, open_board, play, random_game, start
 from vision.detections import Cow
 from vision.sources import Phone
-
-NOT_PAGES = ("/events", "/play")
 
 
 def faults_of(page, screen):
@@ -28,14 +26,6 @@ def faults_of(page, screen):
         faults.append("wider than a phone")
     page.set_viewport_size(TABLET)
     return [f"{screen}: {fault}" for fault in faults]
-
-
-def pages_of(server):
-    """Taken from the routes, so that a new page is checked without being listed."""
-    client = server.app.test_client()
-    paths = [rule.rule for rule in server.app.url_map.iter_rules() if "GET" in rule.methods and not rule.arguments]
-    answers = {path: client.get(path) for path in paths if path not in NOT_PAGES}
-    return [path for path, answer in answers.items() if (answer.status_code, answer.mimetype) == (200, "text/html")]
 
 
 def test_the_pages(tablets, server):

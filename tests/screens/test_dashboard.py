@@ -194,3 +194,20 @@ def test_a_photo_is_framed_on_its_cows_and_never_past_its_edges():
     assert frame(800, 600, cows((300, 300), (500, 320))) == (256, 210, 288, 200)
     assert frame(800, 150, cows((10, 10))) == (0, 0, 200, 150)
     assert frame(800, 600, []) == (0, 0, 800, 600)
+
+
+def test_why_gives_the_rule_as_the_house_rules_leave_it(client, running):
+    start(running.table, give_stones(1, 1), [2, 1, 1], options={"resting_cowherd_guards": False})
+    reasons = " ".join(text for text, _ in whys(client))
+    assert "unless there is a lone Cowherd" in reasons
+    assert "if nobody shows the Cowherd" not in reasons
+
+
+def test_a_roll_that_the_supply_cannot_pay_takes_no_0_stones(client, running):
+    start(running.table, give_stones(1, 15), [4, 1, 1], 2)
+    assert checklist(client)[0].startswith("2 standing, but the supply has no stone left for Aki.")
+
+
+def test_those_who_share_a_win_are_listed_as_in_a_sentence(client, running):
+    start(running.table, *([card] * 3 for card in (1, 2, 3, 1, 2, 3)))
+    assert "Aki, Ben and Chie share the win!" in words(client.get("/play").text)

@@ -8,7 +8,7 @@ from companion.camera.status import Status
 from companion.referee.verdicts import Notice, RollQuestion
 from tests.support.browser import PHONE, TABLET, TV
 from tests.support.screens import small_targets
-from tests.support.ushikoro import caught_up, open_board, random_game, start
+from tests.support.ushikoro import caught_up, fullest_moments, open_board, start
 from vision.detections import Cow
 
 # What is left of an iPad and of a small Android tablet under the browser's own bars.
@@ -22,16 +22,6 @@ SCROLLING = """() => {
         .filter((box) => box.scrollHeight > box.clientHeight + 2 || box.scrollWidth > box.clientWidth + 2)
         .map((box) => box.id || box.tagName);
 }"""
-
-
-def fullest_moments():
-    """The moves up to the longest checklist, the largest roll and the winner, out of many games."""
-    games = [random_game(seed, 4) for seed in range(60)]
-    moments = [game[: index + 1] for game in games for index in range(len(game))]
-    longest = max(moments, key=lambda steps: len(steps[-1].events))
-    largest = max(moments, key=lambda steps: steps[-1].state.awaiting.cows if steps[-1].state.awaiting else 0)
-    won = max(games, key=lambda steps: len(steps[-1].events))
-    return [[step.move for step in steps] for steps in (longest, largest, won)]
 
 
 def assert_fits(page):

@@ -9,6 +9,7 @@ from companion.evidence import Evidence, Mark
 from companion.web.boards.ushikoro.setup import nearest_colour
 from tests.support.decks import taught_deck
 from tests.support.lessons import made_up_profile
+from tests.support.screens import skip_guard
 from tests.support.ushikoro import caught_up, enter, open_board, play, random_game, start
 from tests.support.waiting import wait_until
 
@@ -25,6 +26,7 @@ def press_by_keyboard(page):
     def press(control):
         for _ in range(60):
             if control.evaluate("control => control === document.activeElement"):
+                skip_guard(page)
                 return page.keyboard.press("Enter")
             page.keyboard.press("Tab")
         raise AssertionError(f"Tab never reaches {control}")
@@ -109,9 +111,9 @@ def test_a_turn_by_keyboard_alone(tablets, server):
     expect(page.locator("#verdict")).to_have_text("3 of 5 standing")
     press(page.locator("#open-adjust"))
     press(page.locator("#more-stones-2"))
+    press(page.locator("#apply-counts"))
     expect(page.locator("#score-2")).to_have_text("1")
-    expect(page.locator("#more-stones-2")).to_be_focused()
-    page.keyboard.press("Escape")
+    expect(page.locator("#open-adjust")).to_be_focused()
     press(page.locator("#undo"))
     expect(page.locator("#put-back")).to_contain_text("Move 1 stone from Player 3 to the supply.")
     press(page.locator("#redo"))
@@ -136,6 +138,7 @@ def test_a_cow_in_the_photo_flips_by_tap_or_key_and_the_roll_can_be_made_again(t
     )
     page = open_board(tablets)
     first = page.get_by_role("button", name="Cow 1").locator(".ring").bounding_box()
+    skip_guard(page)
     page.mouse.click(first["x"] + first["width"] * 0.65, first["y"] + first["height"] / 2)
     expect(page.locator("#verdict")).to_have_text("0 of 2 standing")
     page.get_by_role("button", name="Cow 2 has fallen").press("Enter")
@@ -149,7 +152,7 @@ def test_a_first_game_walks_through_the_set_up_once(tablets, server):
     page = open_board(tablets)
     for words in ["two cows on each", "15 stones", "four role cards", "Aki takes the die", "cows you roll"]:
         expect(page.locator("#pages li:visible")).to_contain_text(words)
-        page.get_by_role("button", name="Next").click()
+        page.get_by_role("button", name="Let’s play" if words == "cows you roll" else "Next").click()
     expect(page.locator("#awaited .hint")).to_contain_text("collide")
     wait_until(lambda: page.evaluate("localStorage['walked-through']"))
     page.reload()
@@ -179,10 +182,11 @@ def test_a_slow_double_tap_does_not_answer_the_next_roll(tablets, server):
     page = open_board(tablets)
     page.evaluate("""() => document.addEventListener("board", ({ detail }) => {
         const { left, top } = document.querySelector("[data-standing]").getBoundingClientRect();
-        if (detail.changed) window.secondTapHits = document.elementFromPoint(left + 20, top + 20).id;
+        const hit = () => document.elementFromPoint(left + 20, top + 20).localName;
+        if (detail.changed) queueMicrotask(() => (window.secondTapHits = hit()));
     })""")
     enter(page, 0)
-    assert page.evaluate("secondTapHits") == "awaited"
+    assert page.evaluate("secondTapHits") == "body"
     enter(page, 0)
     assert len(server.table.snapshot().rolls) == 2
 

@@ -107,7 +107,7 @@ def test_one_damaged_game_does_not_stop_the_others(database):
         assert (table.snapshot(), table.problem.code) == (None, "damaged_game")
         start(table)
         assert len(store.history.games(10)) == 3
-        assert len(list(store.games.records())) == 2
+        assert [bool(record) for _, record in store.games.each(store.games.record)] == [True, False, True]
 
 
 def fill_disk(store):

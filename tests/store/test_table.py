@@ -32,7 +32,7 @@ def test_a_restart_finds_the_moves_photos_redo_and_revision(table, store):
     game = submit(table, {"type": "reveal", "cards": [2, 1, 1]})
     game = table.undo(game.revision)
 
-    assert reopened(store) == replace(game, change="resume", before=None)
+    assert reopened(store) == replace(game, before=None)
     assert reopened(store).last_roll.evidence.jpeg == photo_of(1, 2).jpeg
 
 
@@ -162,3 +162,12 @@ def test_a_failing_listener_does_not_lose_the_move(table):
     version = table.version
     assert len(submit(table, REVEAL).steps) == 1
     assert table.wait_for_change(version, timeout=0)
+
+
+def test_the_card_sets_can_be_given_later_without_a_new_revision(table, store):
+    game = start(table)
+    table.set_card_sets(game.game_id + 1, [0, 1, 2])
+    assert table.snapshot() is game
+    table.set_card_sets(game.game_id, [2, None, 0])
+    assert table.snapshot().revision == game.revision
+    assert [seat.card_set for seat in reopened(store).seats] == [2, None, 0]

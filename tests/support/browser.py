@@ -11,6 +11,7 @@ from tests.support.waiting import PATIENCE_SECONDS
 TABLET = {"width": 1180, "height": 820}
 TABLET_UPRIGHT = {"width": 820, "height": 1180}
 PHONE = {"width": 390, "height": 844}
+SMALL_PHONE = {"width": 360, "height": 640}
 TV = {"width": 1920, "height": 1080}
 
 FLAGS = (

@@ -1,5 +1,7 @@
 """Games to put on a table, for tests of storing, serving and remembering them."""
 
+import io
+import json
 import random
 
 import numpy as np
@@ -50,3 +52,10 @@ def play_through(table, names=NAMES, seed=0, photos=False):
         evidence = photo_of(move["standing"], game.state.awaiting.cows, game.revision) if pictured else None
         game = submit(table, move, evidence)
     return game
+
+
+def upload(client, *contents, language="en", name="夜.json"):
+    """Imports files, given as bytes or as JSON values, and returns the page that reports on them."""
+    files = [(io.BytesIO(text if isinstance(text, bytes) else json.dumps(text).encode()), name) for text in contents]
+    client.post("/history/import", data={"records": files}, headers={"Accept-Language": language})
+    return client.get("/history/").text

@@ -1,6 +1,7 @@
 """Checks that hold for every screen."""
 
 from functools import cache
+from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -21,6 +22,53 @@ _OUT_OF_TAB_ORDER = """() => {
         .filter((control) => control.checkVisibility() && !control.disabled && control.tabIndex < 0)
         .map((control) => control.outerHTML.slice(0, 100));
 }"""
+
+_OUT_OF_VIEW = """(selectors) => selectors
+    .flatMap((selector) => [...document.querySelectorAll(selector)])
+    .filter((due) => due.getBoundingClientRect().top < -1 || due.getBoundingClientRect().bottom > innerHeight + 1)
+    .map((due) => `out of view: ${due.textContent.trim().slice(0, 30)}`)"""
+
+_DOUBLE_TAP = """async (control) => {
+    const { x, y, width, height } = control.getBoundingClientRect();
+    const tap = () => document.elementFromPoint(x + width / 2, y + height / 2)
+        .dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
+    const before = document.getElementById("board").dataset.revision;
+    tap();
+    await new Promise((done) => document.addEventListener("board", () => {
+        if (document.getElementById("board").dataset.revision !== before) done();
+    }));
+    tap();
+}"""
+
+_NOT_PAGES = ("/events", "/play")
+
+
+def pages_of(server):
+    """Taken from the routes, so that a new page is checked without being listed."""
+    client = server.app.test_client()
+    paths = [rule.rule for rule in server.app.url_map.iter_rules() if "GET" in rule.methods and not rule.arguments]
+    answers = {path: client.get(path, buffered=True) for path in paths if path not in _NOT_PAGES}
+    return [path for path, answer in answers.items() if (answer.status_code, answer.mimetype) == (200, "text/html")]
+
+
+def clipped(page):
+    """Text and controls that are cut off, leave their box or the screen, or are squeezed past reading."""
+    return page.evaluate(Path(__file__).with_name("clipping.js").read_text("utf-8"))
+
+
+def out_of_view(page, *selectors):
+    return page.evaluate(_OUT_OF_VIEW, selectors)
+
+
+def skip_guard(page):
+    """As if the moment in which a second tap is ignored had passed."""
+    page.evaluate("delete document.body.dataset.settling")
+
+
+def double_tap(page, selector):
+    """At its worst: the second tap falls on the same spot just as the board has been redrawn."""
+    page.locator(selector).click(trial=True)
+    page.locator(selector).evaluate(_DOUBLE_TAP)
 
 
 def small_targets(page):

@@ -1,11 +1,13 @@
 """Sets up Ushikoro games on a Table, and plays them through a page as people would."""
 
 import random
+from functools import cache
 
 from playwright.sync_api import expect
 
 from companion.games.ushikoro import USHIKORO
 from companion.match import Seat
+from tests.support.screens import skip_guard
 
 NAMES = ("Aki", "Ben", "Chie", "Daisuke")
 COLOURS = ("red", "blue", "yellow", "green")
@@ -43,6 +45,17 @@ def random_game(seed, players, options=None):
     return steps[1:]
 
 
+@cache
+def fullest_moments():
+    """The moves up to the longest checklist, the largest roll and the winner, out of many games."""
+    games = [random_game(seed, 4) for seed in range(60)]
+    moments = [game[: index + 1] for game in games for index in range(len(game))]
+    longest = max(moments, key=lambda steps: len(steps[-1].events))
+    largest = max(moments, key=lambda steps: steps[-1].state.awaiting.cows if steps[-1].state.awaiting else 0)
+    won = max(games, key=lambda steps: len(steps[-1].events))
+    return [[step.move for step in steps] for steps in (longest, largest, won)]
+
+
 def open_board(tablets, **device):
     page = tablets.open("/play", **device)
     expect(page.locator("body[data-connected]")).to_be_attached()
@@ -57,9 +70,11 @@ def enter(page, move, press=lambda control: control.click()):
     """Enters one move with `press`, and waits for the page to show it."""
     move = spelled_out(move)
     revision = page.locator("#board").get_attribute("data-revision")
+    skip_guard(page)
     if move["type"] == "reveal":
         if page.locator("#enter-cards").is_visible():
             press(page.locator("#enter-cards"))
+            skip_guard(page)
         for seat, card in enumerate(move["cards"]):
             press(page.locator(f"#card-{seat}-{card}"))
     elif move["type"] == "roll":

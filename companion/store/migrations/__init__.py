@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import resources
 
+from companion.store.migrations.merge_spellings import merge_spellings
+
 
 @dataclass(frozen=True)
 class _Migration:
@@ -17,6 +19,7 @@ class _Migration:
 _MIGRATIONS = (
     _Migration("01_first_tables.sql"),
     _Migration("02_doubts.sql"),
+    _Migration("03_players_and_progress.sql", merge_spellings),
 )
 
 FORMAT = len(_MIGRATIONS)

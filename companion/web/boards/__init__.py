@@ -46,6 +46,7 @@ class NewGame:
 class GameScreens:
     """`view`, `setup_view` and `rules_view` give the variables of the board, the set-up form and the rules page.
 
+    `outcome_view`, if there is one, gives those of `NAME/outcome.html`, which the history shows for a finished game.
     `read_setup` adds the form's own fields to the game that is about to start, or raises FormError.
     `stylesheets` and `scripts` are paths under static/, loaded with the board.
     """
@@ -59,6 +60,7 @@ class GameScreens:
     setup_view: Callable[[], Mapping[str, Any]] = field(default=dict)
     read_setup: Callable[[Mapping[str, str], NewGame], NewGame] = field(default=lambda form, game: game)
     rules_view: Callable[[], Mapping[str, Any]] = field(default=dict)
+    outcome_view: Callable[[Snapshot], Mapping[str, Any]] | None = None
     stylesheets: tuple[str, ...] = ()
     scripts: tuple[str, ...] = ()
 

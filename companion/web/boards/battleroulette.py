@@ -9,31 +9,35 @@ from companion.games.battleroulette import AWARDS, BattleState
 from companion.games.bet_review import review
 from companion.match import Snapshot
 from companion.web.boards import GameScreens, HouseRule
-from companion.web.roulette.animals import animal_choices, read_animals
-from companion.web.roulette.scene import Scene, scenes
+from companion.web.roulette.animals import animal_choices, chips_for, read_animals
 from companion.web.roulette.view import BET_ORDER_RULE, SCRIPTS, STYLESHEETS, shows_payout, table_view
 
 
 def _view(snapshot: Snapshot) -> dict[str, Any]:
-    state, scene = snapshot.state, scenes().at(snapshot)
+    state = snapshot.state
     assert isinstance(state, BattleState)
-    stage = _stage(snapshot, scene)
-    states = (step.state for step in (snapshot.opening, *snapshot.steps) if isinstance(step.state, BattleState))
+    stage = _stage(snapshot)
     return table_view(snapshot, state.layout, each=2) | {
-        "AWARDS": AWARDS,
+        **(_outcome_view(snapshot) if stage == "end" else {}),
         "rounds": state.setup.players,
         "stage": stage,
-        "show_odds": scene.odds,
-        "reviewed": review(states) if stage == "end" else (),
+        "has_face_up": state.setup.players == 4,
+        "face_up": next((card.colour for card in state.public if card.seat is None), None),
+        "show_odds": snapshot.scene.odds,
     }
 
 
-def _stage(snapshot: Snapshot, scene: Scene) -> str:
-    if shows_payout(snapshot, scene):
+def _outcome_view(snapshot: Snapshot) -> dict[str, Any]:
+    states = (step.state for step in (snapshot.opening, *snapshot.steps) if isinstance(step.state, BattleState))
+    return {"AWARDS": AWARDS, "chips": chips_for(snapshot.seats, each=2), "reviewed": review(states)}
+
+
+def _stage(snapshot: Snapshot) -> str:
+    if shows_payout(snapshot):
         return "payout"
     if snapshot.state.finished:
         return "end"
-    just_begun = not (snapshot.steps or snapshot.redo or scene.stage)
+    just_begun = not (snapshot.steps or snapshot.redo or snapshot.scene.stage)
     return "prepare" if just_begun and snapshot.setup.get("teach") else "table"
 
 
@@ -59,6 +63,7 @@ SCREENS = GameScreens(
     view=_view,
     setup_view=partial(animal_choices, each=2),
     read_setup=partial(read_animals, each=2),
+    outcome_view=_outcome_view,
     stylesheets=STYLESHEETS,
     scripts=SCRIPTS,
 )

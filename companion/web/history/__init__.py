@@ -7,10 +7,13 @@ from flask_babel import gettext
 from companion.games.registry import GAMES
 from companion.history import figures
 from companion.match import Snapshot
+from companion.store.errors import StoreError
 from companion.store.history import GameTotals
 from companion.web.access import host_only
+from companion.web.boards import screens_for
 from companion.web.context import services
 from companion.web.history import chart, files, players, wording
+from companion.web.seats import as_shown
 
 __all__: list[str] = []
 
@@ -19,7 +22,6 @@ blueprint.register_blueprint(files.blueprint)
 blueprint.register_blueprint(players.blueprint)
 blueprint.add_app_template_global(wording.title, "game_title")
 blueprint.add_app_template_global(wording.when)
-blueprint.add_app_template_global(wording.shown_name)
 
 _GAMES_A_PAGE = 15
 _LEADERS = 8
@@ -50,16 +52,21 @@ def index() -> str:
 
 
 @blueprint.get("/games/<id:game_id>")
-def game(game_id: int) -> str:
-    on_table = _on_table(game_id)
-    snapshot = on_table or services().store.games.load(game_id) or abort(404)
+def game(game_id: int) -> ResponseReturnValue:
+    try:
+        snapshot = as_shown(services().store.games.load(game_id) or abort(404))
+    except StoreError as error:
+        if error.code != "damaged_game":
+            raise
+        return render_template("history/damaged.html", game_id=game_id), 503
     scores = figures.scores_by_turn(snapshot)
     cows = _all_rolls(snapshot)
     luck = figures.luck(snapshot, cows.stood / cows.rolled) if cows.rolled else []
     return render_template(
         "history/game.html",
         snapshot=snapshot,
-        on_table=bool(on_table),
+        on_table=game_id == services().store.games.on_table()[0],
+        outcome=_outcome(snapshot),
         scores=scores,
         chart=chart.lay_out(scores),
         cows=cows,
@@ -96,13 +103,16 @@ def delete_all() -> ResponseReturnValue:
     return redirect(url_for(".index"), 303)
 
 
-def _on_table(game_id: int) -> Snapshot | None:
-    """In a café, the table has a finished game's names and photos until it is cleared, and the disk does not."""
-    snapshot = services().table.snapshot()
-    return snapshot if snapshot and snapshot.game_id == game_id else None
+def _outcome(snapshot: Snapshot) -> str:
+    screens, state = screens_for(snapshot.game), snapshot.state
+    if screens.outcome_view is None or not state.finished:
+        return ""
+    shared = {"state": state, "seats": snapshot.seats, "screens": screens}
+    return render_template(f"{snapshot.game}/outcome.html", **shared, **screens.outcome_view(snapshot))
 
 
 def _photo_on_table(photo_id: int) -> bytes | None:
+    """In a café, the winner's screen has a game's photos for a little longer than the disk does."""
     snapshot = services().table.snapshot()
     steps = snapshot.steps if snapshot else ()
     return next((step.evidence.jpeg for step in steps if step.photo == photo_id and step.evidence), None)

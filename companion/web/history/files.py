@@ -1,28 +1,40 @@
 """Export and import."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from flask import Blueprint, Response, abort, flash, redirect, request, stream_with_context, url_for
+from flask import Blueprint, Response, abort, flash, redirect, request, send_file, stream_with_context, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext, ngettext
 
 from companion.history import exporting
-from companion.history.importing import import_records
-from companion.records import MAX_FILE_BYTES, RecordError
+from companion.history.importing import Outcome, import_files
+from companion.records import RecordError
+from companion.store.backup import make_backup
 from companion.web import refusals
 from companion.web.access import host_only
 from companion.web.context import services
-from companion.web.history.wording import shown_name, title
+from companion.web.history.wording import title
+from companion.web.seats import shown_name
 
 blueprint = Blueprint("files", __name__)
 
-_FORM_OVERHEAD_BYTES = 1_000_000
+_MAX_UPLOAD_BYTES = 2_000_000_000  # a backup may hold 1,000 MB of photos
+
+
+@blueprint.get("/backup")
+@host_only
+def backup() -> Response:
+    name = f"makiba-backup-{date.today()}.sqlite3"
+    return send_file(make_backup(services().store), "application/vnd.sqlite3", as_attachment=True, download_name=name)
 
 
 @blueprint.get("/games.json")
 def all_json() -> Response:
-    return _download(exporting.all_records(services().store), f"makiba-{date.today()}.json", "application/json")
+    text, damaged = exporting.all_records(services().store)
+    _warn_of_damage(damaged)
+    return _download([text], f"makiba-{date.today()}.json", "application/json")
 
 
 @blueprint.get("/games.csv")
@@ -39,24 +51,32 @@ def one_json(game_id: int) -> Response:
 @blueprint.post("/import")
 @host_only
 def upload() -> ResponseReturnValue:
-    request.max_content_length = MAX_FILE_BYTES + _FORM_OVERHEAD_BYTES
-    chosen = [(file.filename[:80], file.read()) for file in request.files.getlist("records") if file.filename]
-    if not chosen:
-        flash(gettext("Choose a file of records first."), "error")
-    else:
-        _import(chosen)
+    request.max_content_length = _MAX_UPLOAD_BYTES
+    chosen = [(file.filename[-80:], file.stream) for file in request.files.getlist("records") if file.filename]
+    try:
+        if chosen:
+            _report(import_files(services().store, chosen))
+        else:
+            flash(gettext("Choose a file of records first."), "error")
+    except RecordError as error:
+        flash(gettext("Nothing was imported. %(reason)s", reason=refusals.explain(error)), "error")
     return redirect(url_for("history.index"), 303)
 
 
-def _import(chosen: list[tuple[str, bytes]]) -> None:
-    try:
-        result = import_records(services().store, chosen)
-    except RecordError as error:
-        flash(gettext("Nothing was imported. %(reason)s", reason=refusals.explain(error)), "error")
-        return
-    flash(ngettext("%(num)s game was imported.", "%(num)s games were imported.", result.added))
-    if result.already_stored:
-        flash(ngettext("%(num)s game was already here.", "%(num)s games were already here.", result.already_stored))
+def _report(games: Counter[Outcome]) -> None:
+    flash(ngettext("%(num)s game was imported.", "%(num)s games were imported.", games["added"]))
+    if count := games["updated"]:
+        flash(ngettext("%(num)s game was brought up to date.", "%(num)s games were brought up to date.", count))
+    if count := games["already_stored"]:
+        flash(ngettext("%(num)s game was already here.", "%(num)s games were already here.", count))
+    _warn_of_damage(games["damaged"])
+    if games["added"] and services().store.players.cafe:
+        flash(gettext("Imported games keep their names. To erase guests’ names, use “Forget past guests”."), "warn")
+
+
+def _warn_of_damage(count: int) -> None:
+    if count:
+        flash(ngettext("%(num)s damaged game was left out.", "%(num)s damaged games were left out.", count), "warn")
 
 
 def _rows() -> Iterator[tuple[str | int, ...]]:
@@ -67,7 +87,7 @@ def _rows() -> Iterator[tuple[str | int, ...]]:
     for game in exporting.finished_games(services().store):
         started = f"{game.started.astimezone():%Y-%m-%d %H:%M}"
         for result in game.results:
-            name = shown_name(result.name, result.forgotten, result.seat)
+            name = shown_name(result.name)
             yield game.id, started, title(game.game), result.seat + 1, name, result.score or 0, int(result.won)
 
 

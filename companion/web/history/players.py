@@ -1,9 +1,11 @@
-"""The players' pages: who is a regular, and each one's figures."""
+"""The players' pages: regulars, each one's figures, renaming and forgetting."""
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
+from companion.games.errors import GameError
+from companion.web import refusals
 from companion.web.access import host_only
 from companion.web.context import services
 from companion.web.history.wording import count_in
@@ -38,8 +40,30 @@ def one() -> str:
 @blueprint.post("/regular")
 @host_only
 def regular() -> ResponseReturnValue:
-    services().store.players.set_regular(request.form["name"], request.form["regular"] == "on")
+    name, players = request.form["name"], services().store.players
+    try:
+        if request.form["regular"] == "on":
+            flash(gettext("%(name)s is now a regular.", name=players.add_regular(name)))
+        else:
+            players.set_regular(name, False)
+    except GameError as error:
+        flash(refusals.explain(error), "error")
     return redirect(url_for(".index"), 303)
+
+
+@blueprint.post("/rename")
+@host_only
+def rename() -> ResponseReturnValue:
+    players, typed = services().store.players, request.form["new_name"]
+    player = players.find(request.form["name"]) or abort(404)
+    merges = players.find(typed) not in (None, player)
+    try:
+        services().table.amend(lambda: players.rename(player, typed))
+    except GameError as error:
+        flash(refusals.explain(error), "error")
+        return redirect(url_for(".one", name=player.name), 303)
+    flash(gettext("The two are now one player.") if merges else gettext("The name was changed in every game."))
+    return redirect(url_for(".one", name=typed), 303)
 
 
 @blueprint.post("/forget")
@@ -47,5 +71,5 @@ def regular() -> ResponseReturnValue:
 def forget() -> ResponseReturnValue:
     name = request.form["name"]
     services().table.amend(lambda: services().store.players.forget(name))
-    flash(gettext("The name was forgotten. Its games now show a guest."))
+    flash(gettext("The name was forgotten. Its games keep their scores."))
     return redirect(url_for(".index"), 303)

@@ -4,7 +4,6 @@ import re
 from datetime import datetime
 
 from babel.dates import format_date
-from flask_babel import gettext
 
 from companion.games.registry import GAMES
 from companion.web.boards import screens_for
@@ -19,10 +18,6 @@ def when(moment: datetime) -> str:
     """In the host machine's time zone, which is the table's."""
     local = moment.astimezone()
     return f"{format_date(local.date(), 'long', locale=language())} {local:%H:%M}"
-
-
-def shown_name(name: str, forgotten: bool, seat: int) -> str:
-    return str(gettext("Guest %(number)s", number=seat + 1)) if forgotten else name
 
 
 def count_in(text: str | None) -> int:

@@ -1,8 +1,11 @@
 """Home, the new-game form and the live board, for any game."""
 
+from dataclasses import replace
+
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from companion.changes import can_redo, can_undo
 from companion.games.errors import GameError
 from companion.games.registry import GAMES
 from companion.match import Snapshot
@@ -12,6 +15,7 @@ from companion.web.i18n import language
 from companion.web.play.new_game import read_new_game, suggested_form
 from companion.web.play.speaker import speaker
 from companion.web.refusals import explain
+from companion.web.seats import as_shown
 from companion.web.stream import event_stream
 
 __all__: list[str] = []
@@ -72,7 +76,8 @@ def rematch() -> ResponseReturnValue:
     if snapshot.state.finished:
         rules = snapshot.state.setup
         setup = {key: value for key, value in snapshot.setup.items() if key != "teach"}
-        snapshot = table.start(snapshot.game, snapshot.seats, (rules.first + 1) % rules.players, rules.options, setup)
+        seats = [replace(seat, forgotten=False) for seat in snapshot.seats]
+        snapshot = table.start(snapshot.game, seats, (rules.first + 1) % rules.players, rules.options, setup)
     return {"revision": snapshot.revision}
 
 
@@ -95,11 +100,10 @@ def _render_current() -> str:
 
 
 def _render(snapshot: Snapshot) -> str:
-    screens = screens_for(snapshot.game)
+    snapshot, screens = as_shown(snapshot), screens_for(snapshot.game)
     shared = {"snapshot": snapshot, "state": snapshot.state, "seats": snapshot.seats, "screens": screens}
-    return render_template(
-        f"{snapshot.game}/board.html", speaker=speaker().device, **{**shared, **screens.view(snapshot)}
-    )
+    bar = {"speaker": speaker().device, "can_undo": can_undo(snapshot), "can_redo": can_redo(snapshot)}
+    return render_template(f"{snapshot.game}/board.html", **{**shared, **bar, **screens.view(snapshot)})
 
 
 def _setup_page(game: str, form: dict[str, str], error: str = "") -> str:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from flask_babel import gettext
 
 from companion.games.protocol import Game, Option, State
-from companion.match import Seat, Snapshot
-from companion.records import clean_name
+from companion.match import Seat
+from companion.names import blank_name
 from companion.web.boards import FormError, NewGame, screens_for
 from companion.web.context import services
 from companion.web.shell import COLOURS
@@ -18,10 +18,11 @@ _USUAL_PLAYERS = 3
 def suggested_form(game: Game[State]) -> dict[str, str]:
     """The form as it opens: the last game's players and house rules, where they suit this one."""
     last = services().table.snapshot()
-    seats = _returning(last) if last else ()
+    seats = last.seats if last else ()
     count = min(max(len(seats) or _USUAL_PLAYERS, game.player_counts[0]), game.player_counts[-1])
     form = {"players": str(count), "first": "0"}
-    form |= {f"name-{number}": seat.name for number, seat in enumerate(seats)}
+    if not services().store.players.cafe:  # whose next guests are not shown the last ones' names
+        form |= {f"name-{number}": seat.name for number, seat in enumerate(seats) if not seat.anonymous}
     if any(seat.card_set is not None for seat in seats):
         form |= {
             f"set-{number}": "" if seat.card_set is None else str(seat.card_set) for number, seat in enumerate(seats)
@@ -43,8 +44,6 @@ def read_new_game(game: Game[State], form: Mapping[str, str]) -> NewGame:
             )
         )
     seats = tuple(_read_seat(form, number) for number in range(count))
-    if len({unicodedata.normalize("NFKC", seat.name).casefold() for seat in seats}) < count:
-        raise FormError(gettext("Give each player a different name."))
     if len({seat.colour for seat in seats}) < count:
         raise FormError(gettext("Give each player a different colour."))
     chosen = NewGame(
@@ -62,17 +61,10 @@ def read_number(text: str) -> int | None:
     return int(digits) if digits.isdecimal() and len(digits) < 7 else None
 
 
-def _returning(last: Snapshot) -> tuple[Seat, ...]:
-    """A café's next guests are not shown the last ones' names."""
-    if services().store.players.cafe and last.state.finished:
-        return ()
-    return tuple(seat for seat in last.seats if not seat.forgotten)
-
-
 def _read_seat(form: Mapping[str, str], number: int) -> Seat:
-    name = form.get(f"name-{number}", "").strip() or gettext("Player %(number)s", number=number + 1)
+    name = form.get(f"name-{number}", "").strip() or blank_name(number)
     colour = form.get(f"colour-{number}", "")
-    return Seat(clean_name(name), colour if colour in COLOURS else list(COLOURS)[number])
+    return Seat(name, colour if colour in COLOURS else list(COLOURS)[number])
 
 
 def _read_option(form: Mapping[str, str], name: str, values: tuple[Option, ...]) -> Option:

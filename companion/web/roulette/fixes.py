@@ -9,12 +9,16 @@ from companion.games.protocol import Move
 
 
 class Fix(BaseModel):
-    """`index` counts the round's moves from 0. An action named after a field sets that field to `value`."""
+    """`index` counts the round's moves from 0. An action named after a field sets that field to `value`.
+
+    A fix that `joins` the one before was made in the same visit to the dialog, and is undone with it.
+    """
 
     revision: StrictInt
     index: Annotated[StrictInt, Field(ge=0)]
     action: Literal["earlier", "remove", "other_chip", "pocket", "shown", "card", "by"]
     value: StrictInt | str | None = None
+    joins: bool = False
 
 
 def round_start(moves: Sequence[Move]) -> int:
@@ -37,6 +41,8 @@ def fixed_round(round_moves: Sequence[Move], fix: Fix) -> list[Move]:
             ]
             for other in pair:
                 other["chip"] ^= 1
+        case "card" if move["type"] != "face_up":
+            moves.insert(0, {"type": "face_up", "card": fix.value})
         case "by":
             for other in moves:
                 if other is not move and other.get("by") == fix.value:

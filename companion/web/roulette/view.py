@@ -10,10 +10,9 @@ from companion.match import Snapshot
 from companion.web.boards import HouseRule
 from companion.web.roulette.animals import chips_for
 from companion.web.roulette.fixes import round_start
-from companion.web.roulette.scene import Scene
 
-STYLESHEETS = ("css/chips.css", "css/roulette.css", "css/roulette-stages.css")
-SCRIPTS = ("js/roulette/betting.js",)
+STYLESHEETS = ("css/chips.css", "css/roulette.css", "css/roulette-results.css", "css/roulette-stages.css")
+SCRIPTS = ("js/roulette/betting.js", "js/roulette/fixes.js")
 
 BET_ORDER_RULE = HouseRule(
     lazy_gettext("Which chips count toward a chip’s place?"),
@@ -33,20 +32,19 @@ class Slot:
 
 def table_view(snapshot: Snapshot, layout: Layout, each: int) -> dict[str, Any]:
     chips = chips_for(snapshot.seats, each)
-    moves = [step.move for step in snapshot.steps]
     return {
         "POCKETS": POCKETS,
         "chips": chips,
         "each": each,
         "queues": {pocket: _slots(layout, pocket, len(chips)) for pocket in POCKETS},
-        "round_steps": snapshot.steps[round_start(moves) :],
-        "undone": snapshot.redo[0].move if snapshot.change == "undo" else None,
+        "round_steps": snapshot.steps[round_start(snapshot.moves) :],
+        "undone": snapshot.redo[0].move if snapshot.redo else None,
     }
 
 
-def shows_payout(snapshot: Snapshot, scene: Scene) -> bool:
+def shows_payout(snapshot: Snapshot) -> bool:
     """From the hit card until someone taps on. Coming back to that moment by undo does not spin the wheel again."""
-    if scene.stage or snapshot.last_step.move.get("type") != "result":
+    if snapshot.scene.stage or snapshot.last_step.move.get("type") != "result":
         return False
     return snapshot.change in ("move", "redo") or (snapshot.change == "resume" and not snapshot.state.finished)
 

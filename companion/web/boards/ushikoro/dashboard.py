@@ -42,16 +42,12 @@ def dashboard(snapshot: Snapshot) -> dict[str, Any]:
 
 
 def _to_put_back(snapshot: Snapshot) -> PutBack | None:
-    """People undo all the way first and tidy the table afterwards, so several undos are added up."""
-    if snapshot.change == "undo":
-        return _difference(snapshot.redo[-1].state, snapshot.state)
-    if snapshot.change == "rewrite" and snapshot.before:
-        return _difference(snapshot.before, snapshot.state)
-    return None
+    laid_out = snapshot.trail.laid_out
+    return None if laid_out is None else _difference(snapshot.branched(0, laid_out).state, snapshot.state)
 
 
 def _travels(snapshot: Snapshot) -> Iterable[Transfer]:
-    if snapshot.change in ("undo", "rewrite") and snapshot.before:
+    if snapshot.before and (snapshot.change in ("undo", "rewrite") or snapshot.last_step.move.get("type") == "adjust"):
         return _difference(snapshot.before, snapshot.state).transfers
     return [transfer for event in snapshot.last_step.events for transfer in event.transfers]
 

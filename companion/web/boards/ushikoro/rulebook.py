@@ -51,6 +51,14 @@ RULES: Mapping[str, Text] = {
     "pass_die": lazy_gettext("The die goes to the left neighbour, one pip higher. It counts the six turns."),
     "scoring": lazy_gettext("After turn 6 a cow is worth 3 points and a stone 1. Most points wins."),
 }
+_CHANGED_RULES: Mapping[tuple[str, Option], Mapping[str, Text]] = {
+    ("resting_cowherd_guards", False): {
+        "theft": lazy_gettext("Theft: unless there is a lone Cowherd, take one stone from a player of your choice."),
+    },
+    ("exchange_after_all_collide", True): {
+        "all_collide": lazy_gettext("If everyone collides, no role acts, and the turn goes on to the exchange."),
+    },
+}
 RULINGS: Mapping[str, Text] = {
     "as_far_as_possible": lazy_gettext("Every step must be done, as far as the pieces allow."),
     "last_cow": lazy_gettext("With one cow left in the supply, the Ranch gets it."),
@@ -89,9 +97,18 @@ class Why:
     source: str
 
 
+def rules_under(options: Mapping[str, Option]) -> Mapping[str, Text]:
+    """The rules as these house rules leave them."""
+    rules = dict(RULES)
+    for option in options.items():
+        rules |= _CHANGED_RULES.get(option, {})
+    return rules
+
+
 def why(rules: Iterable[str], house_rules: Iterable[str], options: Mapping[str, Option]) -> Why:
+    in_force = rules_under(options)
     reasons = [
-        (str(RULES[rule]), gettext("Rulebook")) if rule in RULES else (str(RULINGS[rule]), gettext("Ruling"))
+        (str(in_force[rule]), gettext("Rulebook")) if rule in RULES else (str(RULINGS[rule]), gettext("Ruling"))
         for rule in dict.fromkeys(rules)
     ]
     for name in dict.fromkeys(house_rules):

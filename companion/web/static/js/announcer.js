@@ -9,7 +9,7 @@ const RENEW_MS = 10000;
 const HINT_MS = 30000;
 
 const board = () => document.getElementById("board");
-const device = recall("device") ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
+export const device = recall("device") ?? crypto.getRandomValues(new Uint32Array(2)).join("-");
 let announced = new Set();
 // Browsers keep a page silent until it has been tapped, and a silent page must not hold the voice.
 let tapped = navigator.userActivation?.hasBeenActive ?? false;

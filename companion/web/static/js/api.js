@@ -1,5 +1,6 @@
 // Sends taps to the server, with the revision they were made against.
 
+import { settle } from "./guard.js";
 import { toast } from "./toast.js";
 
 const TIMEOUT_MS = 15000;
@@ -7,6 +8,7 @@ const TIMEOUT_MS = 15000;
 /** Resolves to the server's JSON answer, or to null after telling the player what went wrong. */
 export async function post(url, body = {}) {
   const revision = document.getElementById("board")?.dataset.revision;
+  if (revision) settle();
   let response;
   try {
     response = await postQuietly(url, revision ? { revision: Number(revision), ...body } : body);

@@ -3,11 +3,16 @@
 import { Idiomorph } from "../vendor/idiomorph.min.js";
 import { stayAwake } from "./awake.js";
 import { announce, startAnnouncer } from "./announcer.js";
+import { showDue } from "./due.js";
 import { fitText } from "./fit.js";
+import { settle } from "./guard.js";
 import { follow } from "./stream.js";
 import { toast } from "./toast.js";
 
 const board = () => document.getElementById("board");
+
+/** Names the step that is awaited, which can change without a move. */
+const awaited = (root) => `${root.querySelector("[data-focus]")?.dataset.say} ${root.querySelector("[data-question]")?.dataset.question}`;
 
 const callbacks = {
   beforeNodeMorphed: (node) => !node.dataset || !("keep" in node.dataset || "preview" in node.dataset),
@@ -22,6 +27,7 @@ function show(html) {
   if (next?.dataset.game !== board().dataset.game) return location.reload();
 
   const changed = next.dataset.revision !== board().dataset.revision;
+  const movedOn = changed || awaited(next) !== awaited(board());
   const hadFocus = board().contains(document.activeElement);
   document.dispatchEvent(new CustomEvent("beforeboard", { detail: { changed, next } }));
   Idiomorph.morph(board(), next, { callbacks });
@@ -29,6 +35,9 @@ function show(html) {
   fitText();
   announce(changed);
   document.dispatchEvent(new CustomEvent("board", { detail: { changed } }));
+  if (!movedOn) return;
+  settle();
+  showDue({ corrected: changed && board().dataset.change === "rewrite" });
 }
 
 function showConnection(current) {
@@ -50,7 +59,9 @@ for (const notice of document.querySelectorAll("main > [data-flash]")) {
   notice.remove();
 }
 
+settle();
 fitText();
+showDue();
 startAnnouncer();
 stayAwake(document.getElementById("awake"));
 follow("/events", "board", show, showConnection);

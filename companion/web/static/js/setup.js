@@ -1,6 +1,8 @@
 // The new-game form: as many rows as players, no colour used twice, and regulars added with a tap.
 
+import { keepDraft } from "./draft.js";
 import { isComposing } from "./numbers.js";
+import { toast } from "./toast.js";
 
 const form = document.getElementById("new-game");
 const seats = [...form.querySelectorAll("[data-seat]")];
@@ -10,6 +12,9 @@ const lastValues = new Map(uniqueFields.map((select) => [select, select.value]))
 const nameField = (seat) => form.elements[`name-${seat.dataset.seat}`];
 const colourField = (seat) => form.elements[`colour-${seat.dataset.seat}`];
 const seated = () => seats.filter((seat) => !seat.disabled);
+const folded = (name) => name.normalize("NFKC").trim().toLowerCase();
+const hasUnusualRule = () =>
+  [...form.querySelectorAll("#house-rules [data-usual]")].some((rule) => rule.querySelector(":checked")?.value !== rule.dataset.usual);
 
 function refresh() {
   const count = Number(form.elements.players.value);
@@ -19,8 +24,9 @@ function refresh() {
   }
   if (Number(form.elements.first.value) >= count) form.elements.first.value = "0";
   for (const select of uniqueFields) lastValues.set(select, select.value);
-  const names = seated().map((seat) => nameField(seat).value);
-  for (const regular of form.querySelectorAll("[data-regular]")) regular.disabled = names.includes(regular.dataset.regular);
+  const names = seated().map((seat) => folded(nameField(seat).value));
+  for (const regular of form.querySelectorAll("[data-regular]")) regular.disabled = names.includes(folded(regular.dataset.regular));
+  document.getElementById("unusual").hidden = !hasUnusualRule();
 }
 
 /** Whoever had the value that `select` now has gets the one it gave up. */
@@ -43,7 +49,9 @@ function followColours(selects) {
 }
 
 function seatRegular({ regular, colour }) {
-  const seat = seats.find((candidate) => !nameField(candidate).value.trim()) ?? seats.at(-1);
+  // A name left in a seat that is not in use is not on the screen, so that seat counts as free.
+  const seat = seats.find((candidate) => candidate.disabled || !nameField(candidate).value.trim());
+  if (!seat) return toast(form.dataset.full);
   nameField(seat).value = regular;
   if (seat.disabled) form.elements.players.value = String(seats.indexOf(seat) + 1);
   const taken = seated().some((other) => nameField(other).value && colourField(other).value === colour);
@@ -62,6 +70,8 @@ form.addEventListener("change", (event) => {
   }
 });
 
+form.addEventListener("input", (event) => event.target.name.startsWith("name-") && refresh());
+
 form.addEventListener("click", (event) => {
   const regular = event.target.closest("[data-regular]");
   if (regular) seatRegular(regular.dataset);
@@ -77,5 +87,8 @@ form.addEventListener("keydown", (event) => {
 });
 
 window.addEventListener("pageshow", refresh);
+const restored = keepDraft(form);
+if (restored) form.dataset.answered = "";
 refresh();
-followColours(form.querySelectorAll("[data-follows-colour=now]"));
+if (!restored) followColours(form.querySelectorAll("[data-follows-colour=now]"));
+document.getElementById("house-rules").open = hasUnusualRule();

@@ -11,8 +11,8 @@ const YEAR_S = 365 * 24 * 3600;
 const actions = {
   move: (control) => sendMove(JSON.parse(control.dataset.move)),
   post: (control) => post(control.dataset.post, JSON.parse(control.dataset.body || "{}")),
-  open: (control) => document.getElementById(control.dataset.open).showModal(),
   close: (control) => control.closest("dialog").close(),
+  open: (control) => document.getElementById(control.dataset.open).showModal(),
   why(control) {
     const source = document.getElementById("why-source");
     document.getElementById("why-text").textContent = control.dataset.why;

@@ -1,16 +1,16 @@
 // Ushikoro's board: entering the revealed cards, the travelling pieces and the first-game walkthrough.
 
 import { sendMove } from "./api.js";
+import "./counts.js";
 import { fitText } from "./fit.js";
+import { settle } from "./guard.js";
 import { travel } from "./travel.js";
 import { startWalkthrough } from "./walkthrough.js";
 
 const FINGER_PX = 64;
-const SETTLE_MS = 400;
 
 const tapped = new Map();
 let entering = false;
-let settling;
 
 const hands = () => [...document.querySelectorAll(".hand")];
 const cardOf = (hand) => tapped.get(hand.dataset.seat) ?? hand.dataset.seen;
@@ -37,6 +37,7 @@ document.addEventListener("click", (event) => {
   if (card) pick(card);
   if (event.target.closest("#enter-cards")) {
     entering = true;
+    settle();
     showPicks();
     document.querySelector("[data-card]").focus();
   }
@@ -59,19 +60,10 @@ function flipNearest(event) {
 
 document.addEventListener("click", flipNearest, { capture: true });
 
-// The next roll's numbers appear where the last one's were. The second half of a double tap, or a tap that
-// the camera has just beaten, must not answer for the next player.
-function settle() {
-  document.body.dataset.settling = "";
-  clearTimeout(settling);
-  settling = setTimeout(() => delete document.body.dataset.settling, SETTLE_MS);
-}
-
 document.addEventListener("board", ({ detail }) => {
   if (detail.changed) {
     tapped.clear();
     entering = false;
-    settle();
   }
   showPicks();
   if (detail.changed) travel(JSON.parse(document.getElementById("pasture").dataset.travels));

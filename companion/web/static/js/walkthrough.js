@@ -19,6 +19,9 @@ export function startWalkthrough() {
   function show() {
     pages.forEach((page, index) => (page.hidden = index !== current));
     dialog.querySelector("[data-turn='-1']").disabled = current === 0;
+    for (const label of dialog.querySelectorAll("[data-on-last]")) {
+      label.hidden = (label.dataset.onLast === "yes") !== (current === pages.length - 1);
+    }
     read([pages[current].querySelector("p")]);
   }
 

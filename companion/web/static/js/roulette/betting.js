@@ -1,6 +1,6 @@
 // Placing a chip: drag it onto a pocket, or tap the chip and then the pocket.
 
-import { post, sendMove } from "../api.js";
+import { sendMove } from "../api.js";
 import { toast } from "../toast.js";
 import { hush } from "../voice.js";
 import { makeDraggable } from "./drag.js";
@@ -44,18 +44,6 @@ document.addEventListener("click", ({ target }) => {
   else if (lane && pickable().length) toast(document.getElementById("roulette").dataset.pickFirst);
 });
 
-document.addEventListener("change", async ({ target }) => {
-  const { fixField, index, url } = target.dataset;
-  if (!fixField) return;
-  if (await post(url, { index: Number(index), action: fixField, value: JSON.parse(target.value) })) return;
-  for (const option of target.options) option.selected = option.defaultSelected;
-});
-
-// The next player's button appears where the last one was, so the second half of a double tap would play for them.
-document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("#roulette :is([data-move], [data-post])")) event.stopPropagation();
-}, { capture: true });
-
 makeDraggable({
   piece: "button.chip",
   target: "[data-pocket]",
@@ -64,18 +52,21 @@ makeDraggable({
   onDrop: (chip, lane) => lane.contains(chip) || place(chipNumber(chip), lane.dataset.pocket),
 });
 
+/** On the page, since a phone may scroll between the two looks. */
+function placeOf(chip) {
+  const { x, y, width } = chip.getBoundingClientRect();
+  return { x, y: y + scrollY, width };
+}
+
 document.addEventListener("beforeboard", ({ detail }) => {
-  places = new Map([...document.querySelectorAll(".chip")].map((chip) => [chipNumber(chip), chip.getBoundingClientRect()]));
-  if (detail.next.querySelector("#roulette").dataset.stage === document.getElementById("roulette").dataset.stage) return;
-  hush();
-  // On a phone the button that ends a stage is far down the page.
-  scrollTo(0, 0);
+  places = new Map([...document.querySelectorAll(".chip")].map((chip) => [chipNumber(chip), placeOf(chip)]));
+  if (detail.next.querySelector("#roulette").dataset.stage !== document.getElementById("roulette").dataset.stage) hush();
 });
 
 function showTravel() {
   for (const chip of document.querySelectorAll(".chip:not([data-dragged])")) {
     const from = places.get(chipNumber(chip));
-    const to = chip.getBoundingClientRect();
+    const to = placeOf(chip);
     if (!from || (from.x === to.x && from.y === to.y)) continue;
     const shift = `${from.x + from.width / 2 - to.x - to.width / 2}px ${from.y - to.y}px`;
     chip.animate({ translate: [shift, "0 0"], zIndex: [5, 5] }, { duration: TRAVEL_MS, easing: "ease-out" });

@@ -2,13 +2,19 @@
 
 const SLACK_PX = 8;
 
+/** By its box, since nothing takes the pointer while the board settles after another device's move. */
+function covers(element, { clientX, clientY }) {
+  const { left, right, top, bottom } = element.getBoundingClientRect();
+  return left <= clientX && clientX <= right && top <= clientY && clientY <= bottom;
+}
+
 /** `piece` and `target` are selectors. The piece stays where it was dropped until `onDrop` has settled. */
 export function makeDraggable({ piece, target, onLift, onDrop }) {
   let drag = null;
   let dropped = false;
 
   function markTargetAt(event) {
-    const under = event && document.elementsFromPoint(event.clientX, event.clientY).find((element) => element.matches(target));
+    const under = event && [...document.querySelectorAll(target)].find((element) => covers(element, event));
     for (const element of document.querySelectorAll(target)) element.toggleAttribute("data-over", element === under);
     return under;
   }

@@ -1,6 +1,8 @@
 // Narrates the Shills' scheme on the device that was tapped, by the clock alone: nobody can tap with their eyes shut.
+// Every other device shows the same lines in silence, so that none can move the game on unawares.
 
-import { post } from "../api.js";
+import { device, spokenText } from "../announcer.js";
+import { post, postQuietly } from "../api.js";
 import { fitText } from "../fit.js";
 import { hasVoice, hush, say, setMuted } from "../voice.js";
 import { soundtrack } from "./night-sounds.js";
@@ -13,12 +15,15 @@ const byId = (id) => document.getElementById(id);
 let soundChecked = false;
 let sounds = null;
 let timers = [];
+let running = false;
+let following;
 
 function stop() {
   timers.forEach(clearTimeout);
   timers = [];
   sounds?.stop();
   sounds = null;
+  running = false;
 }
 
 function begin() {
@@ -50,48 +55,85 @@ function checkSound() {
   showReadiness();
 }
 
-function spoken(line) {
-  const copy = line.cloneNode(true);
-  for (const reading of copy.querySelectorAll("rt")) reading.remove();
-  return copy.textContent;
+const script = () => [...byId("night").querySelectorAll("[data-seconds]")];
+const scriptSeconds = () => script().reduce((total, line) => total + Number(line.dataset.seconds), 0);
+
+function end() {
+  if (running) hush();
+  stop();
+  byId("night")?.close();
 }
 
-function narrate() {
-  const night = byId("night");
-  const lines = [...night.querySelectorAll("[data-seconds]")];
-  begin();
-  let clock = 0;
+function finish() {
+  end();
+  // Whichever device gets there first moves the game on. So does the server's own clock, if none can.
+  const revision = Number(byId("board").dataset.revision);
+  postQuietly(byId("skip-scheme").dataset.post, { revision, stage: "table", narration: 0 }).catch(() => {});
+}
+
+/** Runs the script from `elapsed` seconds into it. */
+function narrate(elapsed, aloud) {
+  const lines = script();
+  if (aloud) begin();
+  else stop();
+  running = true;
+  let clock = -elapsed;
   for (const line of lines) {
-    sounds.signal(line.dataset.signalBefore, clock);
-    if (line === lines.at(-1)) sounds.mask(clock);
     after(clock, () => lines.forEach((other) => (other.hidden = other !== line)));
-    after(clock + SPEECH_AFTER_SIGNAL_S, () => {
-      hush();
-      say(spoken(line));
-    });
+    if (aloud && clock >= 0) speak(line, clock, line === lines.at(-1));
     clock += Number(line.dataset.seconds);
   }
-  after(clock, () => {
-    night.onclose = null;
-    night.close();
-    post(byId("skip-scheme").dataset.post, { stage: "table" });
-  });
-  night.onclose = () => {
-    stop();
-    hush();
+  after(clock, finish);
+  byId("narrated-elsewhere").hidden = aloud;
+  // A close event comes late, and the script may have been started again by then.
+  byId("night").onclose = ({ target }) => {
+    if (!running || target.open) return;
+    end();
+    post(byId("skip-scheme").dataset.post, { narration: 0 });
   };
-  night.showModal();
+  if (!byId("night").open) byId("night").showModal();
+}
+
+function speak(line, at, last) {
+  sounds.signal(line.dataset.signalBefore, at);
+  if (last) sounds.mask(Math.max(at, 1));
+  after(at + SPEECH_AFTER_SIGNAL_S, () => {
+    hush();
+    say(spokenText(line));
+  });
+}
+
+async function start() {
+  narrate(0, true);
+  if (!(await post(byId("skip-scheme").dataset.post, { narration: scriptSeconds(), narrator: device }))) end();
+}
+
+/** Joins a narration that began on another device, or before this page was loaded. */
+async function follow() {
+  const { narration, narrator, url } = byId("narrate")?.dataset ?? {};
+  if (narration === following && byId("night")) return;
+  following = narration;
+  if (!narration) return end();
+  if (running && narrator === device) return;
+  const answer = await fetch(url).then((response) => response.json()).catch(() => null);
+  if (narration !== following) return;
+  if (answer) narrate(scriptSeconds() - answer.narration, narrator === device);
+  else following = undefined;
 }
 
 document.addEventListener("click", ({ target }) => {
   const signal = target.closest("[data-signal]");
   if (target.closest("#sound-check")) checkSound();
-  else if (target.closest("#narrate")) narrate();
+  else if (target.closest("#narrate")) start();
   else if (signal) {
     begin();
     sounds.signal(signal.dataset.signal);
   }
 });
 
-document.addEventListener("board", () => (byId("night") ? showReadiness() : stop()));
+document.addEventListener("board", () => {
+  showReadiness();
+  follow();
+});
 showReadiness();
+follow();

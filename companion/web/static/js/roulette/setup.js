@@ -3,7 +3,8 @@
 const form = document.getElementById("new-game");
 const counts = document.getElementById("card-counts");
 
-let players = counts && "refused" in counts.dataset ? form.elements.players.value : null;
+// A form that was refused, or filled from its draft, already holds the players' own answers.
+let players = "answered" in form.dataset ? form.elements.players.value : null;
 
 function showAnimals() {
   for (const select of form.querySelectorAll("[data-unique=animal]")) {
@@ -13,10 +14,12 @@ function showAnimals() {
 }
 
 function recallAnswers() {
-  if (!counts || players === form.elements.players.value) return;
+  if (!counts) return;
+  const { remembered, fields } = JSON.parse(counts.dataset.answers)[form.elements.players.value];
+  if (players !== form.elements.players.value) {
+    for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  }
   players = form.elements.players.value;
-  const { remembered, fields } = JSON.parse(counts.dataset.answers)[players];
-  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
   document.getElementById("counts-remembered").hidden = !remembered;
   document.getElementById("counts-suggested").hidden = remembered;
 }

@@ -1,8 +1,7 @@
 // Counts down the talk. The server holds the deadline, so every device and a reloaded page agree.
 
-import { recall } from "../memory.js";
+import { speaksHere, spokenText } from "../announcer.js";
 import { play } from "../sound.js";
-import { toast } from "../toast.js";
 import { say } from "../voice.js";
 
 const TICK_MS = 250;
@@ -14,11 +13,9 @@ let endsAt = null;
 let ticker;
 
 function ring() {
-  const { over } = button().dataset;
-  toast(over);
-  if (document.getElementById("board").dataset.speaker !== recall("device")) return;
+  if (!speaksHere()) return;
   play("chime");
-  say(over);
+  say(spokenText(document.getElementById("time-up")));
 }
 
 function showTime() {
@@ -26,7 +23,7 @@ function showTime() {
   const display = document.getElementById("time-left");
   const text = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
   if (display.textContent !== text) display.textContent = text;
-  display.classList.toggle("over", left === 0);
+  document.body.toggleAttribute("data-time-up", left === 0);
   return left;
 }
 
@@ -41,6 +38,7 @@ async function follow() {
   if (timer === following) return;
   following = timer;
   clearInterval(ticker);
+  document.body.removeAttribute("data-time-up");
   if (!timer) return;
   const answer = await fetch(url).then((response) => (response.ok ? response.json() : null)).catch(() => null);
   if (timer !== following) return;

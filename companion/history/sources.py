@@ -1,0 +1,158 @@
+"""The files that can be imported, read as games: records, and backups."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import IO, Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from companion.games.errors import N_
+from companion.match import Seat, Snapshot, Step, with_colours
+from companion.names import salvaged_names
+from companion.records import MAX_FILE_BYTES, Record, RecordError, parse_records, replay
+from companion.store.backup import SIGNATURE, open_backup
+from companion.store.errors import StoreError
+
+MAX_GAMES = 20_000
+_YEARS = range(1971, 3000)  # outside these, Windows cannot give a local time
+_STARTS_LIKE_JSON = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*(?:[\[{/#`]|$)")
+_SPREADSHEETS = (".csv", ".tsv", ".xls", ".xlsx", ".numbers", ".ods")
+
+_Extra = TypeVar("_Extra")
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """`uid` and `started` are what the file says, if anything; `game` has them made up where it does not."""
+
+    game: Snapshot
+    uid: str | None
+    started: datetime | None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that has been checked. `games` gives None for one that was already damaged where it was exported."""
+
+    games: Callable[[], Iterator[Incoming | None]]
+    regulars: Sequence[tuple[str, str]]
+    settings: Sequence[tuple[str, str]] = ()
+
+
+class _SeatExtras(BaseModel):
+    colour: str = ""
+    animals: Annotated[tuple[Annotated[str, Field(max_length=32)], ...], Field(max_length=2)] = ()
+    card_set: Annotated[int, Field(ge=0, le=3)] | None = None
+    forgotten: bool = False
+
+
+class _Regular(BaseModel):
+    name: str
+    colour: str = ""
+
+
+_SEATS = TypeAdapter(list[_SeatExtras])
+_REGULARS = TypeAdapter(list[_Regular])
+_SETUP = TypeAdapter(dict[str, Any])
+_UID: TypeAdapter[str] = TypeAdapter(Annotated[str, Field(max_length=64)])
+
+
+def open_source(name: str, file: IO[bytes], opened: ExitStack) -> Source:
+    """Raises RecordError."""
+    start = file.read(256)
+    file.seek(0)
+    if start.startswith(SIGNATURE):
+        return _backup(name, file, opened)
+    if _STARTS_LIKE_JSON.match(start):
+        return _records(name, file)
+    if name.lower().endswith(_SPREADSHEETS):
+        raise _refusal(name, N_("a spreadsheet holds only scores, not games; choose a backup or a JSON file instead"))
+    raise _refusal(name, N_("this is neither a Makiba backup nor a JSON file of games"))
+
+
+def _backup(name: str, file: IO[bytes], opened: ExitStack) -> Source:
+    try:
+        store = opened.enter_context(open_backup(file))
+    except StoreError as error:
+        reasons: Mapping[str, str] = {
+            "damaged": N_("the backup is damaged or incomplete"),
+            "foreign": N_("this is neither a Makiba backup nor a JSON file of games"),
+            "newer_version": N_("the backup is from a newer Makiba; update Makiba to open it"),
+        }
+        if error.code not in reasons:
+            raise
+        raise _refusal(name, reasons[error.code]) from error
+
+    def games() -> Iterator[Incoming | None]:
+        for _, game in store.games.each(lambda game_id: store.games.load(game_id, with_jpegs=True)):
+            yield Incoming(_without_photo_ids(game), game.uid, game.started) if game else None
+
+    regulars = [(player.name, player.colour) for player in store.players.regulars()]
+    return Source(games, regulars, store.settings.portable())
+
+
+def _without_photo_ids(game: Snapshot) -> Snapshot:
+    steps, redo = (tuple(replace(step, photo=None) for step in part) for part in (game.steps, game.redo))
+    return replace(game, steps=steps, redo=redo)
+
+
+def _records(name: str, file: IO[bytes]) -> Source:
+    def records() -> Iterator[Record]:
+        file.seek(0)
+        return parse_records(file.read(MAX_FILE_BYTES + 1), name)
+
+    regulars: list[_Regular] = []
+    for count, record in enumerate(records(), 1):
+        if count > MAX_GAMES:
+            raise RecordError("too_many_games", N_("import at most %(most)s games at a time"), most=MAX_GAMES)
+        if not _was_exported(record):
+            replay(record)
+        regulars += _extra(record, "regulars", _REGULARS) or []
+    return Source(lambda: map(_incoming, records()), [(regular.name, regular.colour) for regular in regulars])
+
+
+def _was_exported(record: Record) -> bool:
+    """A mistake in a written record can be put right, so it stops the import. A damaged export cannot."""
+    return {"started", "seats"} <= record.extras.keys()
+
+
+def _incoming(record: Record) -> Incoming | None:
+    try:
+        opening, *steps = (Step(step.move or {}, step.events, step.state) for step in replay(record))
+    except RecordError:
+        return None
+    uid, started, setup = _extra(record, "uid", _UID), _started(record), _extra(record, "setup", _SETUP)
+    game = Snapshot(0, record.game, _seats(record), setup or {}, started or datetime.now(UTC), opening, tuple(steps))
+    return Incoming(replace(game, uid=uid or game.uid), uid, started)
+
+
+def _started(record: Record) -> datetime | None:
+    with suppress(ValueError, TypeError):
+        moment = datetime.fromisoformat(record.extras.get("started", ""))
+        if moment.year in _YEARS:
+            return moment.astimezone(UTC)
+    return None
+
+
+def _seats(record: Record) -> tuple[Seat, ...]:
+    extras = _extra(record, "seats", _SEATS) or []
+    if len(extras) != len(record.players):
+        extras = [_SeatExtras()] * len(record.players)
+    names = salvaged_names("" if extra.forgotten else name for name, extra in zip(record.players, extras, strict=True))
+    return with_colours([Seat(name, **dict(extra)) for name, extra in zip(names, extras, strict=True)])
+
+
+def _extra(record: Record, field: str, form: TypeAdapter[_Extra]) -> _Extra | None:
+    """The extra fields never affect a score, so unusable ones are passed over."""
+    with suppress(ValidationError):
+        return form.validate_python(record.extras.get(field))
+    return None
+
+
+def _refusal(name: str, reason: str) -> RecordError:
+    refusal = RecordError("not_importable", reason)
+    refusal.source = name
+    return refusal

@@ -1,0 +1,29 @@
+"""How the database spells where a game stands between its moves. A change to these types needs a new `format`."""
+
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from companion.match import Change, Snapshot, Trail
+from companion.scene import Scene
+
+
+class _Progress(BaseModel):
+    format: Literal[1] = 1
+    change: Change
+    trail: Trail
+    scene: Scene
+
+
+def dump_progress(game: Snapshot) -> str:
+    return _Progress(change=game.change, trail=game.trail, scene=game.scene).model_dump_json()
+
+
+def with_progress(game: Snapshot, text: str) -> Snapshot:
+    """No score rests on it, so a game whose progress is missing or unreadable still opens."""
+    try:
+        stored = _Progress.model_validate_json(text)
+    except ValidationError:
+        return game
+    return replace(game, change=stored.change, trail=stored.trail, scene=stored.scene)

@@ -1,0 +1,26 @@
+// A phone's board is longer than its screen. This brings what is due, [data-due], back into view when it changes.
+
+import { settle } from "./guard.js";
+
+const BETWEEN_CORRECTIONS_MS = 1800;
+const MARGIN_PX = 6;
+
+let timer;
+
+function scrollToDue() {
+  const { top, bottom } = document.querySelector("[data-due], #steps").getBoundingClientRect();
+  if (top >= 0 && bottom <= innerHeight) return;
+  const fitsUnderBar = bottom + scrollY <= innerHeight;
+  scrollTo(0, fitsUnderBar ? 0 : top + scrollY - MARGIN_PX);
+}
+
+/** A correction is often several taps on one button, which must not move from under the finger. */
+export function showDue({ corrected = false } = {}) {
+  clearTimeout(timer);
+  if (!corrected) return scrollToDue();
+  timer = setTimeout(() => {
+    const before = scrollY;
+    scrollToDue();
+    if (scrollY !== before) settle();
+  }, BETWEEN_CORRECTIONS_MS);
+}
