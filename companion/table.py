@@ -10,7 +10,7 @@ from typing import Any
 
 from companion import changes
 from companion.evidence import Evidence
-from companion.games.errors import N_, GameError
+from companion.games.errors import N_, GameError, SetupError
 from companion.games.protocol import Move
 from companion.match import Entry, MadeBy, Seat, Snapshot, opening_step, with_colours
 from companion.names import seat_names
@@ -71,7 +71,12 @@ class Table:
     ) -> Snapshot:
         """Begin a game. The one on the table goes to the history, finished or not."""
         opening = opening_step(game, len(seats), first, options)
-        names = seat_names(seat.name for seat in seats)
+        try:
+            names = seat_names(seat.name for seat in seats)
+        except SetupError as error:
+            if error.code != "same_name":
+                raise
+            raise TableError(error.code, error.template, **error.values) from error  # /api/games answers 409 for it
         seats = with_colours([replace(seat, name=name) for seat, name in zip(seats, names, strict=True)])
         fresh = Snapshot(0, game, seats, dict(setup or {}), _now(), opening, change="start")
         return self._commit(lambda: self._store.games.add(fresh))

@@ -82,3 +82,9 @@ def test_only_a_managing_device_renames_or_takes_a_backup(running, new_device):
     _, guest = new_device(), new_device()
     assert guest.post("/history/players/rename", data={"name": "Aki", "new_name": "X"}).status_code == 403
     assert guest.get("/history/backup").status_code == 403
+
+
+def test_the_api_refuses_namesakes_with_the_same_code_however_they_are_spelt(client):
+    for players in (["Aki", "Aki"], ["アキ", "ｱｷ"]):
+        answer = client.post("/api/games", json={"game": "ushikoro", "players": players})
+        assert (answer.status_code, answer.json["error"]) == (409, "same_name")

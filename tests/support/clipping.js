@@ -27,8 +27,8 @@
     if (box.left < -SLACK || box.right > innerWidth + SLACK) report(element, "off the screen");
   }
 
-  const shown = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest(".visually-hidden, svg, option")
-    && getComputedStyle(element.closest("rt, ruby")?.parentElement ?? element).clipPath === "none";
+  const forScreenReaders = (element) => element && (getComputedStyle(element).clipPath !== "none" || forScreenReaders(element.parentElement));
+  const shown = (element) => element.checkVisibility({ visibilityProperty: true }) && !element.closest("svg, option") && !forScreenReaders(element);
   const texts = document.createTreeWalker(scope, NodeFilter.SHOW_TEXT);
   const range = document.createRange();
   while (texts.nextNode()) {

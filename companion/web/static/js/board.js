@@ -37,7 +37,7 @@ function show(html) {
   document.dispatchEvent(new CustomEvent("board", { detail: { changed } }));
   if (!movedOn) return;
   settle();
-  showDue({ corrected: changed && board().dataset.change === "rewrite" });
+  showDue(changed ? board().dataset.change : "");
 }
 
 function showConnection(current) {

@@ -14,10 +14,11 @@ function scrollToDue() {
   scrollTo(0, fitsUnderBar ? 0 : top + scrollY - MARGIN_PX);
 }
 
-/** A correction is often several taps on one button, which must not move from under the finger. */
-export function showDue({ corrected = false } = {}) {
+/** A correction or an undo is often several taps on one button, which must not move from under the finger. */
+export function showDue(change = "") {
   clearTimeout(timer);
-  if (!corrected) return scrollToDue();
+  const tappedOnBar = scrollY === 0 && (change === "undo" || change === "redo");
+  if (change !== "rewrite" && !tappedOnBar) return scrollToDue();
   timer = setTimeout(() => {
     const before = scrollY;
     scrollToDue();
