@@ -24,6 +24,10 @@ def rewritten(game: Snapshot, revised: Snapshot, positions: Collection[int]) -> 
     return _changed(game, replace(revised, redo=()), "rewrite", Trail(laid_out=earlier if again else game.moves))
 
 
+def reread(game: Snapshot, revised: Snapshot) -> Snapshot:
+    return _changed(game, replace(revised, redo=()), "rewrite", Trail())
+
+
 def fixed(game: Snapshot, keep: int, moves: Sequence[Move], *, joins: bool) -> Snapshot:
     """Other moves after the first `keep`. One undo reverses it, and with it the fix just before if it `joins` that."""
     after, branches = game.branched(keep, moves), game.trail.fixed

@@ -125,6 +125,19 @@ class Table:
                 return self._save(after, same_revision=True)
             return self._save(changes.rewritten(now, after, entries))
 
+    def reread(self, keep: int, entries: Mapping[int, Entry], revision: int) -> Snapshot:
+        """As `revise`, and without the moves after the first `keep`, because the table shows that it went so.
+
+        The pieces already lie right, so the players are asked to put nothing back.
+        """
+        with self._lock:
+            now = self._at(revision)
+            kept = replace(now, steps=now.steps[:keep])
+            after = kept.revised(entries) if entries else kept
+            if after.moves == now.moves:
+                return self._save(after, same_revision=True)
+            return self._save(changes.reread(now, after))
+
     def rewrite_from(self, keep: int, moves: Sequence[Move], revision: int, *, joins: bool = False) -> Snapshot:
         """Replace all but the first `keep` moves at once, or else nothing. See `changes.fixed`."""
         with self._lock:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from companion.camera.status import Status
+from companion.match import Entry
 from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
 from companion.web.boards.ushikoro.framing import frame
 from tests.support.ushikoro import play, random_game, start
@@ -95,6 +96,18 @@ def test_a_rewritten_roll_says_what_changes(client, running):
     running.table.rewrite_last({"type": "roll", "standing": 2}, game.revision)
     assert checklist(client)[0].startswith("2 standing! Aki takes 2 stones.")
     assert checklist(client)[-1] == "If you had already moved the pieces: Move 1 stone from the supply to Aki."
+
+
+def test_nothing_is_put_back_when_the_camera_catches_up_with_the_table(client, running):
+    table, two = running.table, {"type": "roll", "standing": 2}
+    game = table.reread(2, {1: Entry(two, "camera")}, start(table, [1, 4, 3], 1).revision)
+    assert game.moves[1] == two and checklist(client)[0].startswith("2 standing!")
+    assert 'id="put-back"' not in client.get("/play").text
+
+    assert table.reread(2, {1: Entry(two, "tap")}, game.revision).revision == game.revision
+    game = table.reread(1, {}, game.revision)
+    assert (len(game.steps), game.redo) == (1, ())
+    assert 'id="put-back"' not in client.get("/play").text
 
 
 def test_why_cites_the_house_rule_in_force(client, running):
