@@ -104,6 +104,7 @@ def fetch(port: int, path: str) -> str:
 def watch_demo(start: list[str], scratch: Path) -> None:
     command = [*start, "--host", "127.0.0.1", "--port", "0", "--no-browser"]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment["WAKEPY_FAKE_SUCCESS"] = "1"  # leave this machine's power settings alone
     with subprocess.Popen(command, cwd=scratch, env=environment, stdout=subprocess.PIPE) as demo:
         try:
             announced = re.search(rb":(\d+)/", demo.stdout.readline() if demo.stdout else b"")

@@ -5,6 +5,8 @@ import functools
 import logging
 import select
 import socket
+import ssl
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -26,6 +28,7 @@ _DRAIN_SECONDS = 2.0
 _STOP_SECONDS = 0.2
 _BUSY = (errno.EADDRINUSE, 10048)  # the second is Windows' own number
 _FORBIDDEN = (errno.EACCES, 10013)
+_CLIENT_FAULTS = (ssl.SSLError, TimeoutError, ConnectionError)
 
 _log = logging.getLogger(__name__)
 
@@ -89,7 +92,9 @@ class _Server(wsgi.Server):
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         # Tablets sleep and drop connections all evening; that is not for the host's terminal.
-        _log.log(level if level >= logging.ERROR else logging.DEBUG, "%s", msg, exc_info=traceback)
+        # Nor is the handshake that every phone breaks off to show its certificate warning.
+        ours = level >= logging.ERROR and not isinstance(sys.exception(), _CLIENT_FAULTS)
+        _log.log(level if ours else logging.DEBUG, "%s", msg, exc_info=traceback)
 
 
 class _Gateway(wsgi.Gateway_10):

@@ -22,6 +22,7 @@ SUFFIXES = frozenset(
 
 # Naming the decoders keeps uploads away from Pillow's exotic ones, one of which starts Ghostscript.
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
+_DECODING_BYTES_A_PIXEL = 12
 _CAUSES = {
     "missing": "no such file",
     "folder": "this is a folder, not a picture",
@@ -44,16 +45,25 @@ class ImageError(ValueError):
         self.code = code
 
 
+class NoMemory(MemoryError):
+    """Not an ImageError, so that nothing takes the picture, or the profile that holds it, for damaged."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name}: there is not enough memory to open it. Close other programs, or use a smaller one")
+
+
 def load_image(path: Path | str) -> Image:
     """Reads a picture file as `decode_image` does."""
     path = Path(path)
     try:
         if path.is_dir():
             raise ImageError(str(path), "folder")
-        if path.stat().st_size > MAX_BYTES:
+        if (size := path.stat().st_size) > MAX_BYTES:
             raise ImageError(str(path), "file_too_large")
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(size or MAX_BYTES + 1)  # A pipe has no size.
+    except MemoryError:
+        raise NoMemory(str(path)) from None
     except FileNotFoundError:
         raise ImageError(str(path), "missing") from None
     except OSError as error:
@@ -70,9 +80,10 @@ def decode_image(data: bytes, name: str) -> Image:
     with warnings.catch_warnings():
         # Pillow warns of odd metadata, and of sizes that are refused below.
         warnings.filterwarnings("ignore", module=r"PIL\.")
+        pixels = MAX_PIXELS
         try:
             with PIL.Image.open(io.BytesIO(data), formats=_formats_for(data)) as picture:
-                if picture.width * picture.height > MAX_PIXELS or max(picture.size) > MAX_SIDE:
+                if (pixels := picture.width * picture.height) > MAX_PIXELS or max(picture.size) > MAX_SIDE:
                     raise PIL.Image.DecompressionBombError
                 picture.load()
                 return _as_bgr(_upright(picture))
@@ -82,6 +93,8 @@ def decode_image(data: bytes, name: str) -> Image:
             known_start = data.startswith((b"\xff\xd8\xff", b"\x89PNG")) or data[8:12] in (b"WEBP", b"heic")
             raise ImageError(name, "damaged" if known_start else "not_a_picture") from None
         except Exception as error:  # Each decoder has its own ways to fail on broken bytes.
+            if isinstance(error, MemoryError) or not _has_room_for(pixels):
+                raise NoMemory(name) from None
             raise ImageError(name, "damaged") from error
 
 
@@ -108,6 +121,15 @@ def shrink(image: Image, longest_side: int) -> Image:
     height, width = image.shape[:2]
     scale = min(1.0, longest_side / max(height, width))
     return resize(image, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def _has_room_for(pixels: int) -> bool:
+    """libjpeg and libwebp report a lack of memory in the same words as broken data. This reserves it, and uses none."""
+    try:
+        np.empty(pixels * _DECODING_BYTES_A_PIXEL, np.uint8)
+    except MemoryError:
+        return False
+    return True
 
 
 def _formats_for(data: bytes) -> tuple[str, ...]:

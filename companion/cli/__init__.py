@@ -3,6 +3,7 @@
 import importlib
 import io
 import os
+import re
 import sys
 
 import click
@@ -21,6 +22,7 @@ _SUMMARIES = {
 }
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 _INTERRUPTED = 130
+_NO_MEMORY = re.compile("Failed to allocate|bad.alloc")  # as OpenCV and onnxruntime put it
 
 
 class _Commands(click.Group):
@@ -70,6 +72,11 @@ def main() -> None:
         status = _refuse(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except ImportError as error:
         status = _refuse(_explain_import(error))
+    except Exception as error:
+        if not (isinstance(error, MemoryError) or _NO_MEMORY.search(str(error))):
+            raise
+        ours = "enough memory" in str(error)
+        status = _refuse(str(error) if ours else "there is not enough memory. Close other programs, and try again")
     sys.exit(status if isinstance(status, int) else 0)
 
 

@@ -10,6 +10,8 @@ from companion import network
 from companion.store import Store
 from companion.store.devices import spaced
 
+_BORDER = 2
+
 
 def invite(store: Store) -> None:
     """Print how a tablet joins."""
@@ -28,11 +30,19 @@ def invite(store: Store) -> None:
 
 
 def _qr(text: str) -> str:
-    drawn = io.StringIO()
+    """Light squares are inked, as on a dark terminal."""
+    code, drawn = segno.make_qr(text), io.StringIO()
+    if _printable("▀▄█") or sys.stdout.isatty():
+        code.terminal(drawn, border=_BORDER, compact=_printable("▀▄█"))
+        return drawn.getvalue()
+    # Without those blocks segno draws in colour codes, which a pipe loses. Japanese code pages have a square.
+    squares = ("■", "\u3000") if _printable("■\u3000") else ("##", "  ")
+    return "".join("".join(squares[dark] for dark in row) + "\n" for row in code.matrix_iter(border=_BORDER))
+
+
+def _printable(text: str) -> bool:
     try:
-        "▀▄█".encode(sys.stdout.encoding or "ascii")
-        compact = True
+        text.encode(sys.stdout.encoding or "ascii")
     except UnicodeEncodeError:
-        compact = False
-    segno.make_qr(text).terminal(drawn, border=2, compact=compact)
-    return drawn.getvalue()
+        return False
+    return True

@@ -9,13 +9,14 @@ import threading
 import time
 import webbrowser
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import click
 
 from calibration.errors import CalibrationError
 from companion import network
+from companion.awake import SleepGuard
 from companion.cli._invitation import invite
 from companion.server import ListenError
 from companion.services import Services
@@ -23,7 +24,7 @@ from companion.store.errors import StoreError
 from companion.web.app import create_app
 from companion.web.wizard import phone
 from vision.networks import ModelError
-from vision.sources import Phone, SourceError
+from vision.sources import Phone, SourceError, macos
 
 _STOP_SECONDS = 1.4
 _POLL_SECONDS = 0.1
@@ -75,10 +76,23 @@ def serve_until_stopped(
     click.echo("Press Ctrl-C to stop.")
     if browse is not None and _has_screen():
         threading.Thread(target=webbrowser.open, args=(here + browse,), daemon=True).start()
-    while not stopping.is_set():
-        time.sleep(_POLL_SECONDS)  # Windows delivers no signal during an endless wait
+    _stand_by(running, stopping)
     # A thread still inside OpenCV or onnxruntime can abort the interpreter as it winds down.
     atexit.register(_exit_now)
+
+
+def _stand_by(running: Services, stopping: threading.Event) -> None:
+    """The main thread's work. Its waits are short, since Windows delivers no signal during an endless one."""
+    pause = macos.run_loop if sys.platform == "darwin" else time.sleep
+    with closing(SleepGuard(_warn_of_sleep)) as guard:
+        while not stopping.is_set():
+            guard.follow(running.table.snapshot())
+            pause(_POLL_SECONDS)
+
+
+def _warn_of_sleep() -> None:
+    if _has_screen():  # A machine with no desktop does not sleep by itself.
+        warn("this computer could not be kept awake. Turn its automatic sleep off while you play.")
 
 
 def _has_screen() -> bool:

@@ -1,11 +1,14 @@
 """`serve`, `pair` and `doctor` as people run them."""
 
+import io
 import re
 import signal
 import socket
 import sys
 from types import SimpleNamespace
+from unittest.mock import Mock
 
+import cv2
 import numpy as np
 import pytest
 
@@ -14,6 +17,7 @@ from companion.store import DATABASE_NAME, Store
 from tests.support.evening import REVEAL, roll
 from tests.support.process import ON_LOOPBACK, serving
 from tests.support.waiting import PATIENCE_SECONDS
+from vision.images import NoMemory
 from vision.networks import ModelError
 
 
@@ -103,15 +107,25 @@ def test_pair_renew_lets_a_new_first_device_manage(makiba, tmp_path):
         assert store.devices.find(store.devices.add("Android")).manages
 
 
-def test_the_printed_qr_code_scans(makiba):
-    import cv2
-
-    _, printed, _ = makiba("pair")
-    lines = [line for line in printed.splitlines() if line and set(line) <= set(" ▀▄█")]
-    lit = [[letter in half + "█" for letter in line] for line in lines for half in "▀▄"]
-    picture = np.pad(np.kron(np.array(lit[:-1]), np.ones((8, 8))), 32, constant_values=1).astype(np.uint8) * 255
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "cp1252"])
+def test_the_qr_code_scans_when_it_is_piped(makiba, monkeypatch, encoding):
+    monkeypatch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), encoding))
+    makiba("pair")
+    printed = pipe.buffer.getvalue().decode(encoding)
+    lines = [line for line in printed.splitlines() if line and set(line) <= set(" ▀▄█■\u3000#")]
+    if encoding == "utf-8":
+        lit = [[letter in half + "█" for letter in line] for line in lines for half in "▀▄"][:-1]
+    else:
+        lit = [[letter in "■#" for letter in line[:: 2 if "#" in line else 1]] for line in lines]
+    picture = np.pad(np.kron(np.array(lit), np.ones((8, 8))), 32, constant_values=1).astype(np.uint8) * 255
     address = cv2.QRCodeDetector().detectAndDecode(picture)[0]
     assert re.fullmatch(r"http://[\d.]+:8642/\?code=" + code_in(printed).replace(" ", ""), address)
+
+
+@pytest.mark.parametrize("failure", [MemoryError(), cv2.error("Failed to allocate 9 bytes"), NoMemory("huge.png")])
+def test_running_out_of_memory_is_one_line(makiba, monkeypatch, failure):
+    monkeypatch.setattr("companion.cli.pair.invite", Mock(side_effect=failure))
+    assert "not enough memory" in refusal(makiba, "pair")
 
 
 def test_doctor_on_a_machine_with_nothing_yet(makiba, monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from unittest.mock import Mock
 
 import numpy as np
 import PIL.Image
@@ -169,3 +170,19 @@ def test_shrinking_averages_fine_detail_and_never_enlarges():
     assert abs(resize(stripes, 210, 126).astype(int) - 128).mean() < 25
     assert shrink(stripes, 100).shape == (60, 100, 3)
     assert shrink(stripes, 2000) is stripes
+
+
+@pytest.mark.parametrize("failure", [MemoryError(), OSError("broken data stream")], ids=["Pillow", "libjpeg"])
+def test_a_lack_of_memory_is_not_called_damage(monkeypatch, failure):
+    whole = saved(PICTURE, "JPEG")
+    monkeypatch.setattr("PIL.ImageFile.ImageFile.load", Mock(side_effect=failure))
+    monkeypatch.setattr(images, "_DECODING_BYTES_A_PIXEL", 2**48)
+    with pytest.raises(MemoryError, match="photo: there is not enough memory"):
+        decode_image(whole, "photo")
+
+
+def test_a_jpeg_cut_short_and_given_an_end_marker_is_read_with_its_missing_part_grey():
+    """As docs/pictures.md says: libjpeg only warns, and Pillow passes no warning on."""
+    whole = encode_jpeg(np.random.default_rng(0).integers(0, 60, (128, 128, 3), np.uint8))
+    image = decode_image(whole[: len(whole) // 2] + b"\xff\xd9", "photo")
+    assert image[:16].mean() < 60 and (image[-16:] == 128).all()

@@ -1,8 +1,10 @@
 // Keeps the screen on. Plain HTTP has no Wake Lock, so there a tap starts a tiny silent video instead.
+// Its silent sound track can stop the tablet's own music, so the menu has a switch.
 
 const REWIND_AFTER_S = 5;
 
 export function stayAwake(video) {
+  if (document.cookie.split("; ").includes("awake=off")) return;
   let lock;
 
   async function hold() {
