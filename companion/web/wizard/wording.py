@@ -10,6 +10,7 @@ from calibration.errors import CalibrationError
 from calibration.fit_check import FitCheck
 from calibration.verdict import Finding
 from companion.camera.status import Status
+from companion.web import source_faults
 from companion.wizard.draft import Draft
 from vision.sources import SourceError
 
@@ -75,12 +76,6 @@ _NO_PICTURE = {
     "off": lazy_gettext("No camera is chosen. Go back and choose one."),
     "opening": lazy_gettext("Opening the camera…"),
     "phone": lazy_gettext("Waiting for the phone. Keep its Makiba page open."),
-    "not_allowed": lazy_gettext(
-        "Choose a camera from the list, or enter an address that starts with http://, https:// or rtsp://."
-    ),
-    "not_found": lazy_gettext("The camera cannot be found. Is it plugged in?"),
-    "busy": lazy_gettext("The camera will not open. Close other apps that use it, and allow Makiba to use it."),
-    "unreachable": lazy_gettext("Nothing answers at the stream's address. Go back and check it."),
 }
 _WHERE_TO_FIX = {"small_cows": "aim", "no_roll_zone": "areas", "roll_overlaps": "areas"}
 
@@ -89,7 +84,7 @@ def explain(error: Exception) -> str | None:
     if isinstance(error, CalibrationError) and error.code in _SENTENCES:
         return _filled(error.code, error.values)
     if isinstance(error, SourceError):
-        return _source_fault(error.code)
+        return source_faults.explain(error.code)
     return None
 
 
@@ -106,7 +101,7 @@ def no_picture(status: Status) -> str:
         return str(_NO_PICTURE["off"])
     if status.source == "phone":
         return str(_NO_PICTURE["phone"])
-    return _source_fault(status.cause or "") if status.state == "lost" else str(_NO_PICTURE["opening"])
+    return source_faults.explain(status.cause) if status.state == "lost" else str(_NO_PICTURE["opening"])
 
 
 def fit(check: FitCheck) -> str:
@@ -132,10 +127,6 @@ def changes(draft: Draft) -> list[tuple[str, str]]:
 def _step_for(found: Finding) -> str:
     area = found.code.partition("_")[0]
     return _WHERE_TO_FIX.get(found.code, area if area in ("cards", "die") else "standing")
-
-
-def _source_fault(code: str) -> str:
-    return str(_NO_PICTURE.get(code, gettext("No picture is coming from the camera. Check its cable or its Wi-Fi.")))
 
 
 def _filled(code: str, values: Mapping[str, str | int]) -> str:
