@@ -1,8 +1,12 @@
 """The play page stays on and stays current."""
 
+from contextlib import closing
+
 from playwright.sync_api import expect
 
 from companion.camera.status import Status
+from tests.support.router import Router
+from tests.support.server import NAME
 from tests.support.ushikoro import caught_up, enter, open_board, play, start
 
 SET_HIDDEN = """(hidden) => {
@@ -72,3 +76,37 @@ def test_an_old_frame_is_not_shown_as_live(tablets, server, monkeypatch, photo_j
     page.unroute_all(behavior="wait")
     expect(page.locator("#preview")).to_be_hidden()
     expect(page.get_by_text("No live picture")).to_be_visible()
+
+
+def test_the_menu_switches_that_video_and_its_sound_track_off(tablets, server):
+    start(server.table)
+    page = open_board(tablets)
+    page.click("#open-menu")
+    with page.expect_navigation():
+        page.click("[data-prefer='awake=off']")
+    expect(page.locator("body[data-connected]")).to_be_attached()
+    page.click("#open-menu")
+    expect(page.locator("[data-prefer='awake=off']")).to_have_attribute("aria-pressed", "true")
+    assert page.locator("#awake").evaluate("video => [video.paused, video.played.length]") == [True, 0]
+
+
+def test_only_an_old_browser_is_told_so(page):
+    expect(page.locator("#old-browser")).to_be_hidden()
+    page.add_init_script("CSS.supports = (test) => !test.includes('container-type')")
+    page.reload()
+    expect(page.locator("#old-browser")).to_contain_text("Safari 16", use_inner_text=True)
+    page.click("#old-browser button")
+    expect(page.locator("#old-browser")).to_be_hidden()
+
+
+def test_when_every_connection_dies_in_silence_the_first_new_stream_gets_through(tablets, server):
+    start(server.table)
+    with closing(Router(server.port)) as router:
+        page = open_board(tablets, base_url=f"http://{NAME}:{router.port}")
+        streams = []
+        page.on("request", lambda request: request.url.endswith("/events") and streams.append(request))
+        router.forget_connections()
+        play(server.table, [1, 4, 3])
+        expect(page.locator("#offline")).to_be_visible()
+        caught_up(page, server.table)
+        assert len(streams) == 1

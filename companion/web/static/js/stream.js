@@ -1,7 +1,19 @@
 // One event stream that outlasts sleep, lost Wi-Fi and a restarted server. EventSource alone dies in silence.
 
-const SILENCE_MS = 8000;
+const SILENCE_MS = 7000; // two heartbeats and a second
 const RETRY_MS = 1500;
+const PROBE_MS = 1200;
+const CONNECTIONS = 6; // that a browser keeps to one host
+
+// What killed the stream killed the idle connections too, and the browser would try each in turn.
+// Giving up on a request closes its connection.
+function dropDeadConnections() {
+  const probes = new AbortController();
+  setTimeout(() => probes.abort(), PROBE_MS);
+  for (let n = 0; n < CONNECTIONS; n++) {
+    fetch(`${import.meta.url}?${n}`, { method: "HEAD", cache: "no-store", signal: probes.signal }).catch(() => {});
+  }
+}
 
 /** Calls `onData` with each event of that name, and `onConnection` with whether what is shown is current. */
 export function follow(url, eventName, onData, onConnection = () => {}) {
@@ -15,7 +27,11 @@ export function follow(url, eventName, onData, onConnection = () => {}) {
 
   function expectMore() {
     clearTimeout(timer);
-    timer = setTimeout(retry, SILENCE_MS);
+    timer = setTimeout(() => {
+      close();
+      dropDeadConnections();
+      retry();
+    }, SILENCE_MS);
   }
 
   function retry() {
@@ -23,7 +39,7 @@ export function follow(url, eventName, onData, onConnection = () => {}) {
     onConnection(false);
     timer = setTimeout(open, RETRY_MS);
     // EventSource hides the status, and a device that is no longer paired has to reach the pairing page.
-    fetch(location.href, { method: "HEAD", headers: { Accept: "application/json" } })
+    fetch(location.href, { method: "HEAD", headers: { Accept: "application/json" }, signal: AbortSignal.timeout?.(SILENCE_MS) })
       .then((response) => (response.status === 401 || response.redirected) && location.reload())
       .catch(() => {});
   }
