@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.learning import SMALLEST_CARD_PX
-from vision.cards.outlines import find_loose_cards
+from vision.cards.loose import find_card_quads
 from vision.cards.plane import camera_tilt, to_view
 from vision.cards.quads import Floats, area, as_points, axes, length, pose_of, project, quad_of, scaling
 from vision.detections import Card, Cow, Image, Point
@@ -45,7 +45,7 @@ def advise(image: Image, cows: Sequence[Cow] = (), cards: Sequence[Card] = ()) -
         return (Advice.too_dark,)
     if (grey > 248).mean() > 0.3:
         return (Advice.too_bright,)
-    quads = [np.array(card.corners) for card in cards] or find_loose_cards(image)
+    quads = [np.array(card.corners) for card in cards] or find_card_quads(image)
     faults = {
         Advice.glare: _has_glare(small),
         Advice.blurred: _edge_spread(shrink(image, 1280)) > _WIDEST_BLUR,
@@ -58,7 +58,7 @@ def advise(image: Image, cows: Sequence[Cow] = (), cards: Sequence[Card] = ()) -
 def suggest_zones(image: Image) -> dict[str, tuple[Point, ...]]:
     """A clear rolling area; and the two fields, the Ranch taken as the left one, if two like cards are in view."""
     height, width = image.shape[:2]
-    cards = find_loose_cards(image)
+    cards = find_card_quads(image)
     fields = [np.clip(zone, 0, (width - 1, height - 1)) for zone in _field_zones(cards)]
     taken = np.zeros((_GRID, _GRID), np.uint8)
     for quad in (*cards, *fields):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from calibration.errors import TeachingError
+from calibration.fields import with_fields
 from calibration.lesson import (
     CARD_SETS,
     DIE_FACES,
@@ -60,13 +61,14 @@ def read_folder(folder: Path, warn: Warn = lambda _text: None) -> Lesson:
     size = working_size(drawn_at)
     photos = {stem: _at_scale(file, size) for stem, file in files.items()}
     in_view = next(stem for stem in ["empty", *files] if stem in files and same_shape(files[stem].size, drawn_at))
+    zones = with_fields(zones.scaled(size[0] / drawn_at[0], size[1] / drawn_at[1]), photos[in_view].image())
     return Lesson(
         size=size,
         poses=tuple(
             PosePhoto(photos[stem], stem.startswith("standing"), _scaled(marks.get(stem), max(size) / max(file.size)))
             for stem, file in poses.items()
         ),
-        zones=zones.scaled(size[0] / drawn_at[0], size[1] / drawn_at[1]),
+        zones=zones,
         empty=photos.get("empty"),
         view=photos[in_view] if in_view != "empty" and any(zones.items()) else None,
         cards={number: photos[f"cards-{number}"] for number in CARD_SETS if f"cards-{number}" in photos},

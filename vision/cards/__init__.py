@@ -1,7 +1,9 @@
-"""Role cards: learnt from a photo of each colour's four, then found anywhere on the table."""
+"""Role cards: learnt from a photo of each colour's four or one at a time, then found anywhere on the table."""
 
+from vision.cards.album import Album
 from vision.cards.deck import Deck
 from vision.cards.learning import DeckError, learn_deck
+from vision.cards.loose import LooseCard, find_loose_cards
 from vision.cards.row import find_row
 
-__all__ = ["Deck", "DeckError", "find_row", "learn_deck"]
+__all__ = ["Album", "Deck", "DeckError", "LooseCard", "find_loose_cards", "find_row", "learn_deck"]

@@ -55,7 +55,7 @@ def learn_deck(photos: Mapping[int, Image], empty: Image | None = None) -> Deck:
     deck = _deck_of(photos, poses, plane)
     _check_numbers(deck)
     _check_colours(deck)
-    return deck if empty is None else _with_decoys(deck, empty)
+    return deck if empty is None else with_decoys(deck, empty)
 
 
 def _agreed_poses(photos: dict[int, Image], rows: dict[int, Row]) -> tuple[Plane, dict[int, _Poses]]:
@@ -165,7 +165,7 @@ def _check_colours(deck: Deck) -> None:
             raise DeckError("sets_alike", deck.sets[second], deck.sets[first])
 
 
-def _with_decoys(deck: Deck, empty: Image) -> Deck:
+def with_decoys(deck: Deck, empty: Image) -> Deck:
     """Remembers the field cards if they come near to passing for role cards. A stray role card is no decoy."""
     pictures = [flatten(empty, place.pose, *face_size(deck.plane)) for place in deck.search.find(empty)]
     verdicts = [deck.judge.weigh(picture) for picture in pictures]

@@ -17,8 +17,8 @@ _WORKING_SIDE = 960
 _SHORTEST_SIDE = 20
 _MOST_BLOBS = 400
 _MOST_IN_A_BLOB = 6
-_LEAST_EDGE, _CLEAR_EDGE = 0.5, 0.78
-_LEAST_PRINT, _CLEAR_PRINT = 2.5, 8.0
+_LEAST_EDGE = 0.5
+_LEAST_PRINT = 2.5
 _SAMPLES_A_SIDE = 24
 _SNAP_OFFSETS = np.arange(-2, 2.1, 0.5)
 
@@ -50,21 +50,6 @@ def find_outlines(image: Image, empty: Image | None = None) -> list[Outline]:
             kept.append(index)
     enlarge = resizing(small.shape, image.shape)
     return [Outline(project(enlarge, quads[index]), float(edges[index]), guesses[index][1]) for index in kept]
-
-
-def find_loose_cards(image: Image) -> list[Floats]:
-    """The outer quads of whatever clearly is a card, taught or not, from left to right."""
-    small = shrink(image, 800)
-    grey = cast(Image, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
-    cards: list[Floats] = []
-    for outline in sorted(find_outlines(small), key=lambda outline: -outline.edge - 0.08 * np.log(area(outline.quad))):
-        quad = outline.quad
-        if outline.split or outline.edge < _CLEAR_EDGE or area(quad) > 0.15 * grey.size:
-            continue
-        shared = sum(cv2.intersectConvexConvex(*np.array([quad, card], np.float32))[0] for card in cards)
-        if shared < 0.1 * area(quad) and _print_strength(grey, quad) > _CLEAR_PRINT:
-            cards.append(quad)
-    return [project(resizing(small.shape, image.shape), quad) for quad in sorted(cards, key=lambda q: q[:, 0].mean())]
 
 
 def _lab(image: Image) -> Floats:

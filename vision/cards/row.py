@@ -130,7 +130,7 @@ def _with_borders(image: Image, quads: Floats) -> Floats:
     tallness = float((length(down) / length(across)).mean())
     # Cards may touch, so only the row's two ends show where a side border stops.
     top, right, bottom, left = (
-        _border_width(image, np.roll(cards, -side, axis=1), 1 if side % 2 else 1 / tallness)
+        border_width(image, np.roll(cards, -side, axis=1), 1 if side % 2 else 1 / tallness)
         for side, cards in enumerate((quads, quads[-1:], quads, quads[:1]))
     )
     gap = float(length(np.diff(quads.mean(axis=1), axis=0)).mean() / length(across).mean()) - 1
@@ -139,7 +139,7 @@ def _with_borders(image: Image, quads: Floats) -> Floats:
     return np.array([project(pose_of(quad), grown) for quad in quads])
 
 
-def _border_width(image: Image, quads: Floats, unit: float) -> float:
+def border_width(image: Image, quads: Floats, unit: float) -> float:
     """How far a band unlike the table runs above the quads' top sides, as a share of their height."""
     rows, depth = 24, 1.5 * _WIDEST_BORDER * unit
     above = scaling(0.8, -depth, (0, -0.5 - depth / 2))
