@@ -3,14 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from calibration.lesson import MAX_CORRECTIONS, MAX_COWS, Correction, Mark, Photo, only_around, scaled_to, size_of
+import cv2
+import numpy as np
+
+from calibration.lesson import MAX_CORRECTIONS, MAX_COWS, Correction, Mark, Photo, scaled_to, size_of
 from calibration.profile import Profile
-from calibration.teaching import fit_lesson, teaching_cows
+from calibration.teaching import examine_lesson, fit_lesson, teaching_cows
 from calibration.verdict import Score
 from vision.detections import Image
 from vision.images import resize
+from vision.light import restored
 
-_KEPT_COW_LENGTHS = 2.0
+_KEPT_COW_LENGTHS = 1.0
+"""The radius kept around each cow: enough for every turned crop, and nothing of the players."""
+_BLANK = np.uint8(128)
 
 
 def make_correction(profile: Profile, key: str, image: Image, marks: Iterable[Mark]) -> Correction:
@@ -24,8 +30,10 @@ def make_correction(profile: Profile, key: str, image: Image, marks: Iterable[Ma
     if not inside:
         return Correction(Photo(name, b""), ())
     image = resize(image, *scaled_to((width, height), max(profile.size)))
-    kept = only_around(image, (centre for centre, _ in inside), _KEPT_COW_LENGTHS * profile.classifier.cow_px)
-    return Correction(Photo.of(name, kept), tuple(inside))
+    image, mask = restored(image, profile.classifier.light), np.zeros(image.shape[:2], np.uint8)
+    for (x, y), _ in inside:
+        cv2.circle(mask, (round(x), round(y)), round(_KEPT_COW_LENGTHS * profile.classifier.cow_px), 1, cv2.FILLED)
+    return Correction(Photo.of(name, np.where(mask[..., None], image, _BLANK)), tuple(inside))
 
 
 def with_corrections(profile: Profile, new: Sequence[Correction]) -> tuple[Profile, int]:
@@ -49,5 +57,6 @@ def refitted(profile: Profile, corrections: tuple[Correction, ...]) -> Profile:
     """`profile` with these corrections and no others."""
     lesson = replace(profile.lesson, corrections=corrections)
     fitted = fit_lesson(lesson)
-    verdict = replace(profile.verdict, score=Score.of(teaching_cows(lesson, fitted)))
-    return replace(profile, lesson=lesson, classifier=fitted.classifier, verdict=verdict)
+    examiner, cows = examine_lesson(lesson, fitted) if profile.examiner else (None, teaching_cows(lesson, fitted))
+    verdict = replace(profile.verdict, score=Score.of(cows))
+    return replace(profile, lesson=lesson, classifier=fitted.classifier, examiner=examiner, verdict=verdict)

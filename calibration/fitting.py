@@ -14,6 +14,7 @@ from vision.classifier import FEATURE_BLOCKS, FEATURES, Classifier, Likeness, cl
 from vision.detections import Image, Point
 from vision.detector import Spot, find_spots
 from vision.embedder import CowJudgement, View, judge_cows
+from vision.light import light_of
 from vision.networks import Floats
 from vision.sizes import Sizes
 from vision.suppression import chance
@@ -35,9 +36,14 @@ _MOST_EXAMPLES = 1200
 _RIDGE = 0.03
 _SIZE_STEP = 1.04
 _REMEMBERED_COWS = 500
+_LIGHT_PHOTOS = 3
+"""Only the first few tell the light, since corrections follow them and are mostly blank."""
 
 _judged: dict[tuple[PhotoKey, Spot], CowJudgement] = {}
 """The wizard fits again after every picture and every tap. A cow is judged again only if its size moves a step."""
+
+
+SETTINGS = (_VIEWS, _GLARING_VIEWS, _MOST_EXAMPLES, _RIDGE, _SIZE_STEP, FEATURE_BLOCKS)
 
 
 @dataclass(frozen=True)
@@ -80,10 +86,10 @@ def fit_classifier(
 
     views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS + _GLARING_VIEWS)))
     features = _features(judgements, views)
-    gains = _gains(features)
+    gains = balancing_gains(features, FEATURE_BLOCKS)
     examples = features * gains
     signs = np.repeat(np.array([1 if standing else -1 for _, _, standing in marked], np.float32), views)
-    votes, likeness = _regress(examples, signs, views)
+    votes, likeness = regress(examples, signs, views)
     untaught = np.array([judgement.standing[0] for judgement in judgements])
     crowding = np.array([judgement.outline.crowding for judgement in judgements])
     held_out = tuple(
@@ -96,8 +102,9 @@ def fit_classifier(
     diagonal = hypot(*placed[0][1][:2])
     lengths = [spot.size * diagonal / hypot(*shape[:2]) for spot, shape in placed]
     smallest, usual, largest = np.percentile(lengths, (5, 50, 95)).tolist()
+    light = np.median([light_of(photo.image) for photo in photos[:_LIGHT_PHOTOS]], axis=0)
     classifier = Classifier(
-        usual, diagonal, largest / smallest, sizes, gains, examples, signs, votes, decoys=examples[:0]
+        usual, diagonal, largest / smallest, sizes, gains, examples, signs, votes, examples[:0], light
     )
     return FittedClassifier(
         classifier if empty is None else replace(classifier, decoys=_decoys(empty, classifier)), held_out
@@ -109,31 +116,38 @@ def _features(judgements: Sequence[CowJudgement], views: int) -> Floats:
     return np.array(rows, np.float32).reshape(-1, FEATURES)
 
 
-def _gains(features: Floats) -> Floats:
-    """Gives each block of features its share of a total variance of one."""
+def balancing_gains(features: Floats, blocks: Sequence[tuple[int, float]]) -> Floats:
+    """Scales each block of features, given by its width and weight, to a total variance of that weight."""
     gains: list[float] = []
-    for width, weight in FEATURE_BLOCKS:
+    for width, weight in blocks:
         variance = float(features[:, len(gains) : len(gains) + width].var(0).sum())
         gains += [(weight / max(variance, 1e-3)) ** 0.5] * width
     return np.array(gains, np.float32)
 
 
-def _regress(examples: Floats, signs: Floats, views: int) -> tuple[Floats, Likeness]:
-    """Kernel ridge regression. Returns each example's weight, and each cow's likeness with all its views left out."""
+def regress(examples: Floats, signs: Floats, views: int, cows: int | None = None) -> tuple[Floats, Likeness]:
+    """Kernel ridge regression. Returns each example's weight, and each cow's likeness with all its views left out.
+
+    The examples begin with `views` rows for each of `cows`. Any further rows are never left out.
+    """
+    taught = len(examples) if cows is None else cows * views
     gaps = squared_gaps(examples, examples)
     inverse = np.linalg.inv(closeness(gaps) + _RIDGE * np.eye(len(examples)))
     weights = inverse @ signs
-    own_views = [slice(start, start + views) for start in range(0, len(examples), views)]
+    own_views = [slice(start, start + views) for start in range(0, taught, views)]
     held_out = [(signs[own] - np.linalg.solve(inverse[own, own], weights[own]))[0] for own in own_views]
     for own in own_views:
         gaps[own, own] = inf
-    return weights.astype(np.float32), Likeness.of(np.array(held_out), gaps[::views], signs)
+    return weights.astype(np.float32), Likeness.of(np.array(held_out), gaps[:taught:views], signs)
+
+
+def stepped(spot: Spot, image: Image, sizes: Sizes) -> Spot:
+    """Framed at a rounded size, which another picture or tap seldom changes."""
+    return replace(spot, size=_SIZE_STEP ** round(log(sizes.framed(spot, image).size, _SIZE_STEP)))
 
 
 def _judge_marked(image: Image, spots: Sequence[Spot], sizes: Sizes) -> list[CowJudgement]:
-    key = photo_key(image)
-    steps = (round(log(sizes.framed(spot, image).size, _SIZE_STEP)) for spot in spots)
-    spots = [replace(spot, size=_SIZE_STEP**step) for spot, step in zip(spots, steps, strict=True)]
+    key, spots = photo_key(image), [stepped(spot, image, sizes) for spot in spots]
     known = {spot: judgement for spot in spots if (judgement := _judged.get((key, spot)))}
     if fresh := [spot for spot in spots if spot not in known]:
         known.update(zip(fresh, _from_every_view(image, fresh), strict=True))

@@ -1,7 +1,7 @@
 """What Makiba knows about one table: the lesson it was given, and what was fitted from that."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from calibration.lesson import Lesson
@@ -9,7 +9,8 @@ from calibration.verdict import Verdict
 from calibration.zones import Size, Zones
 from vision.cards import Deck
 from vision.classifier import Classifier
-from vision.detections import Box, Detections, Image
+from vision.detections import Image
+from vision.examiner import Examiner
 from vision.reader import Reader
 
 MAX_NAME = 60
@@ -22,6 +23,8 @@ class Profile:
     classifier: Classifier
     deck: Deck | None
     verdict: Verdict
+    examiner: Examiner | None = None
+    """None after a quick teaching, until `teaching.finished` adds it."""
 
     @property
     def size(self) -> Size:
@@ -50,23 +53,10 @@ class Profile:
         return self.lesson.view.image() if self.lesson.view else self.empty
 
     def reader(self) -> Reader:
-        return _TaughtReader(self)
+        return Reader(self.classifier, self.deck, self.examiner, self.verdict.doubted_faces)
 
 
 def clean_name(text: str) -> str:
     """One line of printable text, short enough for a list."""
     printable = "".join(char for char in " ".join(text.split()) if unicodedata.category(char) not in {"Cc", "Cs"})
     return unicodedata.normalize("NFC", printable)[:MAX_NAME].strip()
-
-
-class _TaughtReader(Reader):
-    """Is never sure of a die value that teaching saw it read off another face."""
-
-    def __init__(self, profile: Profile) -> None:
-        super().__init__(profile.classifier, profile.deck)
-        self._doubted_faces = profile.verdict.doubted_faces
-
-    def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
-        sighting = super().read(image, region, counting)
-        dice = tuple(replace(die, sure=False) if die.value in self._doubted_faces else die for die in sighting.dice)
-        return replace(sighting, dice=dice)

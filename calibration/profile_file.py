@@ -17,16 +17,17 @@ from calibration.errors import ProfileError, TeachingError
 from calibration.lesson import MAX_COWS, Correction, Lesson, Photo, PosePhoto
 from calibration.manifest import CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
 from calibration.profile import Profile, clean_name
+from calibration.recipe import recipe
 from calibration.teaching import Progress, teach
 from calibration.verdict import FINDING_CODES, Finding, Score, Verdict
 from calibration.zones import Zones
-from vision import networks
 from vision.cards import Deck
 from vision.classifier import Classifier
 from vision.detections import Point
+from vision.examiner import Examiner
 from vision.images import ImageError
 
-_LOOK, _DECK = "fitted/look/", "fitted/deck/"
+_LOOK, _EXAMINER, _DECK = "fitted/look/", "fitted/examiner/", "fitted/deck/"
 
 
 def load_profile(path: Path | str, progress: Progress | None = None) -> Profile:
@@ -44,8 +45,8 @@ def import_profile(archive: Archive, progress: Progress | None = None) -> Profil
 
 
 def is_current(manifest: Manifest) -> bool:
-    """Whether the file's fitted data was made with the models that are installed."""
-    return manifest.fit is not None and manifest.fit.models == networks.fingerprint()
+    """Whether the file's fitted data was made as this installation would make it."""
+    return manifest.fit is not None and manifest.fit.models == recipe()
 
 
 def stored_verdict(fit: FitEntry) -> Verdict:
@@ -93,6 +94,7 @@ def dump_profile(profile: Profile) -> bytes:
     members: dict[str, bytes] = {}
     manifest = _manifest(profile, members)
     members |= _packed(_LOOK, profile.classifier.to_arrays())
+    members |= _packed(_EXAMINER, profile.examiner.to_arrays() if profile.examiner else {})
     members |= _packed(_DECK, profile.deck.to_arrays() if profile.deck else {})
     if sum(map(len, members.values())) > MAX_PROFILE_BYTES * 0.98:
         megabytes = MAX_PROFILE_BYTES // 1_000_000
@@ -131,7 +133,7 @@ def _manifest(profile: Profile, members: dict[str, bytes]) -> Manifest:
             "die": {face: stored(photo) for face, photo in lesson.die.items()},
             "corrections": [CorrectionEntry(**stored(fix.photo), marks=fix.marks) for fix in lesson.corrections],
             "fit": FitEntry(
-                models=networks.fingerprint(),
+                models=recipe(),
                 findings=[FindingEntry(code=finding.code, values=finding.values) for finding in verdict.findings],
                 **asdict(verdict.score),
             ),
@@ -178,10 +180,11 @@ def _cached(archive: Archive, manifest: Manifest, lesson: Lesson) -> Profile | N
         return None
     try:
         classifier = Classifier.from_arrays(archive.arrays(_LOOK))
+        examiner = Examiner.from_arrays(arrays) if (arrays := archive.arrays(_EXAMINER)) else None
         deck = Deck.from_arrays(arrays) if (arrays := archive.arrays(_DECK)) else None
     except (ProfileError, ValueError, KeyError, TypeError, IndexError):
         return None  # The photos are what matters, and they can be fitted again.
-    profile = Profile(clean_name(manifest.name), lesson, classifier, deck, stored_verdict(manifest.fit))
+    profile = Profile(clean_name(manifest.name), lesson, classifier, deck, stored_verdict(manifest.fit), examiner)
     try:
         _ = profile.empty, profile.view  # Decoded now, rather than failing in the middle of a game.
     except ImageError as error:

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from calibration import verdict
 from calibration.advice import SMALLEST_COW_PX
 from calibration.errors import TeachingError
+from calibration.examining import fit_examiner
 from calibration.fitting import FittedClassifier, HeldOut, fit_classifier
 from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
 from calibration.marks import MarkedPhoto, find_cows
@@ -15,17 +16,46 @@ from calibration.verdict import Finding, Score, Verdict
 from vision.cards import Deck, DeckError, learn_deck
 from vision.classifier import Classifier
 from vision.detections import Image
+from vision.examiner import Examiner
+from vision.light import restored
 from vision.pieces import read_pieces
 
 Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1."""
 
 _FOUND, _FITTED, _CARDS_LEARNT = 0.35, 0.7, 0.95
+_FIRST_PART = 0.55
 
 
-def teach(lesson: Lesson, name: str, progress: Progress | None = None) -> Profile:
-    """Raises TeachingError only if no usable profile can be made; lesser trouble is in the profile's verdict."""
+def teach(lesson: Lesson, name: str, progress: Progress | None = None, *, quick: bool = False) -> Profile:
+    """Raises TeachingError only if no usable profile can be made; lesser trouble is in the profile's verdict.
+
+    A `quick` teaching takes half as long, and its profile gives no second opinion until it is `finished`.
+    """
     report = progress or (lambda _done: None)
+    if quick:
+        return _first_part(lesson, name, report)
+    profile = _first_part(lesson, name, lambda done: report(done * _FIRST_PART))
+    return finished(profile, lambda done: report(_FIRST_PART + done * (1 - _FIRST_PART)))
+
+
+def finished(profile: Profile, progress: Progress | None = None) -> Profile:
+    """With the examiner taught too, and the verdict on both opinions together. The same object if it already is."""
+    if profile.examiner:
+        return profile
+    examiner, cows = examine_lesson(profile.lesson, fit_lesson(profile.lesson), progress)
+    return replace(profile, examiner=examiner, verdict=profile.verdict.rescored(cows))
+
+
+def examine_lesson(
+    lesson: Lesson, fitted: FittedClassifier, progress: Progress | None = None
+) -> tuple[Examiner, list[HeldOut]]:
+    """The examiner, and the `teaching_cows` after its second opinion."""
+    examiner, held_out = fit_examiner(_marked_photos(lesson), fitted, progress)
+    return examiner, teaching_cows(lesson, replace(fitted, held_out=held_out))
+
+
+def _first_part(lesson: Lesson, name: str, report: Progress) -> Profile:
     lesson = _with_cows_found(lesson, lambda done: report(done * _FOUND))
     findings = _check_for_cows(lesson.poses)
     if lesson.marked_cows > MAX_COWS:
@@ -63,11 +93,14 @@ def fit_poses(lesson: Lesson, progress: Progress | None = None) -> tuple[Lesson,
 
 
 def fit_lesson(lesson: Lesson, progress: Progress | None = None) -> FittedClassifier:
+    return fit_classifier(_marked_photos(lesson), _empty(lesson), progress)
+
+
+def _marked_photos(lesson: Lesson) -> list[MarkedPhoto]:
     shown = [(pose.photo, pose.marks) for pose in lesson.poses]
     corrected = [(correction.photo, correction.marks) for correction in lesson.corrections]
-    decode = lru_cache(maxsize=2)(Photo.image)
-    photos = [MarkedPhoto(photo.name, partial(decode, photo), marks) for photo, marks in shown + corrected if marks]
-    return fit_classifier(photos, _empty(lesson), progress)
+    decode = lru_cache(maxsize=2)(_lit)
+    return [MarkedPhoto(photo.name, partial(decode, photo), marks) for photo, marks in shown + corrected if marks]
 
 
 def teaching_cows(lesson: Lesson, fitted: FittedClassifier) -> list[HeldOut]:
@@ -109,7 +142,7 @@ def _with_cows_found(lesson: Lesson, progress: Progress) -> Lesson:
     poses, empty = list(lesson.poses), _empty(lesson)
     for index, pose in enumerate(poses):
         if pose.centres is None:
-            poses[index] = replace(pose, centres=tuple(find_cows([pose.photo.image()], empty)[0][:MAX_COWS_IN_PHOTO]))
+            poses[index] = replace(pose, centres=tuple(find_cows([_lit(pose.photo)], empty)[0][:MAX_COWS_IN_PHOTO]))
             progress((index + 1) / len(poses))
     return replace(lesson, poses=tuple(poses))
 
@@ -142,4 +175,8 @@ def _zone_findings(lesson: Lesson) -> list[Finding]:
 
 
 def _empty(lesson: Lesson) -> Image | None:
-    return lesson.empty.image() if lesson.empty else None
+    return _lit(lesson.empty) if lesson.empty else None
+
+
+def _lit(photo: Photo) -> Image:
+    return restored(photo.image())

@@ -43,6 +43,7 @@ _ENGLISH = {
     "die_misread": "{file}: the die was read as {seen}, so readings of {seen} will not be trusted",
 }
 FINDING_CODES = tuple(_ENGLISH)
+_POSE_CODES = ("swapped", "few_cows", "hard_cows", "often_unsure")
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,11 @@ class Verdict:
         if "swapped" in codes:
             return "poor"
         return "fair" if "few_cows" in codes and self.score.level == "good" else self.score.level
+
+    def rescored(self, cows: Sequence[HeldOut]) -> "Verdict":
+        """With the score, and the findings that follow from it, from a new reading of the same cows."""
+        others = (finding for finding in self.findings if finding.code not in _POSE_CODES)
+        return Verdict(Score.of(cows), (*pose_findings(cows), *others))
 
     @property
     def doubted_faces(self) -> frozenset[int]:

@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from models.manifest import NETWORKS
+
 KINDS = ("cow", "die", "stone")
 """The finder's heat maps, in order. They are followed by the centre's offset in cells, x and y, and the log size."""
 FINDER_STRIDE = 4
@@ -55,9 +57,11 @@ class Framing:
         return np.asarray(small, np.uint8), x, y, scale * factor
 
 
-COW_FRAMING = Framing(80, 1.3)
+COW_FRAMING = Framing(**NETWORKS["cow_judge"]["framing"])
 """A cow's size is its length."""
 CHART_SIDE = 15
 """The cow judge charts its crop on a grid this fine: its own cow, other cows, and x, y and z within its own."""
-DIE_FRAMING = Framing(64, 1.85)
+DIE_FRAMING = Framing(**NETWORKS["die_judge"]["framing"])
 """A die's size is its edge, and a stone's its width."""
+EXAMINER_FRAMING = Framing(**NETWORKS["examiner"]["framing"])
+"""The cow judge's crop, enlarged to twelve of the examiner's patches a side."""

@@ -76,6 +76,8 @@ class Classifier:
     """Each example's weight in the kernel regression of the pose."""
     decoys: Floats
     """Scaled features of the things on the empty table that pass for cows."""
+    light: Floats | None = None
+    """The `light_of` the teaching photos."""
 
     def cow_px_in(self, image: Image) -> float:
         return self.cow_px * hypot(*image.shape[:2]) / self.diagonal
@@ -95,6 +97,8 @@ class Classifier:
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         values = {name: getattr(self, name) for name in _NUMBERS + _ARRAYS}
         values["sizes"] = [*self.sizes.plane, self.sizes.leeway]
+        if self.light is not None:
+            values["light"] = self.light
         return {name: np.asarray(value, np.float32) for name, value in values.items()}
 
     @classmethod
@@ -111,5 +115,8 @@ class Classifier:
         sizes_fit = 1 <= cow_px <= diagonal and 1 <= size_spread < 100 and sizes.shape == (4,) and abs(sizes).max() < 50
         if not (widths_fit and rows_fit and sizes_fit and all(np.isfinite(value).all() for value in values)):
             raise ValueError("the fitted classifier is malformed")
+        light = np.asarray(arrays["light"], np.float32) if "light" in arrays else None
+        if light is not None and not (light.shape == (2, 3) and ((light >= 1) & (light <= 256)).all()):
+            raise ValueError("the fitted light is malformed")
         plane, leeway = sizes[:3], float(sizes[3])
-        return cls(cow_px, diagonal, size_spread, Sizes(plane, leeway), gains, examples, signs, votes, decoys)
+        return cls(cow_px, diagonal, size_spread, Sizes(plane, leeway), gains, examples, signs, votes, decoys, light)

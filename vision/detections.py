@@ -29,6 +29,8 @@ class Cow:
     """The chance that a cow is there."""
     chance_standing: float = nan
     """Given that it is there. Left out, it follows from `standing` and `confidence`."""
+    examined: bool = False
+    """The second opinion is already in its chances."""
 
     def __post_init__(self) -> None:
         if isnan(self.chance_standing):

@@ -4,16 +4,18 @@ import hashlib
 import os
 from collections.abc import Sequence
 from functools import cache
-from importlib import resources
+from io import BufferedReader
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
+from models import manifest
 from vision.detections import Image
 
 Floats = NDArray[np.floating[Any]]
-NAMES = ("finder", "cow_judge", "die_judge", "describer")
+NAMES = tuple(manifest.NETWORKS)
 BATCH = 16
 """Crops judged at once. onnxruntime keeps the memory that its largest batch needed."""
 
@@ -22,9 +24,9 @@ class ModelError(Exception):
     """A network cannot be loaded. The message says why and what to do."""
 
 
-def _weights(name: str) -> bytes:
+def _opened(name: str) -> BufferedReader:
     try:
-        return resources.files("models").joinpath(f"{name}.onnx").read_bytes()
+        return manifest.PATH.with_name(f"{name}.onnx").open("rb")
     except OSError as error:
         raise ModelError(f"models/{name}.onnx cannot be read ({error.strerror}). Install Makiba again.") from error
 
@@ -34,7 +36,8 @@ def fingerprint() -> str:
     """Changes whenever a network does, and with it the meaning of what was fitted on its features."""
     digest = hashlib.sha256()
     for name in NAMES:
-        digest.update(_weights(name))
+        with _opened(name) as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]
 
 
@@ -50,7 +53,8 @@ def runtime() -> Any:
     return onnxruntime
 
 
-def open_session(weights: bytes) -> Any:
+def open_session(weights: bytes | str) -> Any:
+    """Give a path rather than bytes, which the session would keep a copy of."""
     onnxruntime = runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(2, os.cpu_count() or 1)
@@ -64,17 +68,21 @@ def open_session(weights: bytes) -> Any:
 @cache
 def _session(name: str) -> Any:
     runtime()
-    weights = _weights(name)
-    try:
-        return open_session(weights)
-    except Exception as error:  # onnxruntime's errors share no base class.
-        raise ModelError(f"models/{name}.onnx is damaged. Install Makiba again.") from error
+    # The reader's matrices are small, and after each product NumPy's spare threads would spin.
+    threadpool_limits(1, "blas")
+    with _opened(name) as file:
+        try:
+            return open_session(file.name)
+        except Exception as error:  # onnxruntime's errors share no base class.
+            raise ModelError(f"models/{name}.onnx is damaged. Install Makiba again.") from error
 
 
 def run(name: str, **inputs: Sequence[Image] | Floats) -> list[Floats]:
     """Each of the network's outputs, with a row for each row of the inputs. There must be at least one."""
+    session = _session(name)
+    outputs = manifest.NETWORKS[name]["outputs"]
     batches = [
-        _session(name).run(None, {key: np.asarray(rows[start : start + BATCH]) for key, rows in inputs.items()})
+        session.run(outputs, {key: np.asarray(rows[start : start + BATCH]) for key, rows in inputs.items()})
         for start in range(0, min(map(len, inputs.values())), BATCH)
     ]
     return [np.concatenate(output) for output in zip(*batches, strict=True)]

@@ -9,6 +9,7 @@ from vision.classifier import Classifier
 from vision.detections import Box, Cow, Detections, Die, Image, Stone
 from vision.detector import Spot, distinct, every_scale, find_spots, is_truncated
 from vision.dice import die_and_stone_claims
+from vision.light import restored
 from vision.pose import cow_claims
 from vision.suppression import Claim, runners_up, settled
 from vision.touching import overlooked_spots
@@ -24,6 +25,7 @@ def read_pieces(
     image: Image, classifier: Classifier | None = None, region: Box | None = None, counting: bool = False
 ) -> Detections:
     """The pieces whose centres are in `region`, in reading order. `counting` spends no time on poses."""
+    image = restored(image, classifier.light) if classifier else image
     searches = _searches(image, classifier, region)
     claims = _claims(image, [spot for spots, _ in searches for spot in spots], classifier, region, counting)
     kept = settled(claims)
@@ -42,7 +44,8 @@ def read_pieces(
     )
 
 
-def believed_claims(image: Image, classifier: Classifier | None) -> list[Claim]:
+def believed_claims(image: Image, classifier: Classifier) -> list[Claim]:
+    image = restored(image, classifier.light)
     spots = [spot for spots, _ in _searches(image, classifier, None) for spot in spots]
     return settled(_claims(image, spots, classifier, None, counting=False))
 

@@ -1,11 +1,15 @@
 """One reading of a picture: pieces and cards together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from vision import thresholds
 from vision.cards import Deck
 from vision.classifier import Classifier
 from vision.detections import Box, Card, Cow, Detections, Die, Image, Stone
+from vision.examiner import Examiner
+from vision.light import restored
 from vision.pieces import read_pieces
 
 _Piece = TypeVar("_Piece", Cow, Die, Stone)
@@ -17,10 +21,37 @@ class Reader:
 
     classifier: Classifier | None = None
     deck: Deck | None = None
+    examiner: Examiner | None = None
+    doubted_faces: frozenset[int] = frozenset()
+    """Die values that teaching saw read off another face, and that are never sure."""
 
     def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
         """Everything whose centre is in `region`, or in the whole picture. `counting` spends no time on poses."""
+        seen = self.with_cards(image, region, self.read_pieces(image, region, counting))
+        return seen if counting else replace(seen, cows=self.second_opinion(image, seen.cows))
+
+    def read_pieces(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
+        """The first reading alone: no second opinion, and no cards."""
         pieces = read_pieces(image, self.classifier, region, counting)
+        dice = tuple(replace(die, sure=False) if die.value in self.doubted_faces else die for die in pieces.dice)
+        return replace(pieces, dice=dice)
+
+    def is_doubted(self, cow: Cow) -> bool:
+        """Whether `second_opinion` would spend time on it."""
+        doubtful = max(cow.chance_standing, 1 - cow.chance_standing) < thresholds.SECOND_OPINION
+        return doubtful and not cow.examined and self.examiner is not None
+
+    def second_opinion(self, image: Image, cows: Sequence[Cow]) -> tuple[Cow, ...]:
+        """The same cows in the same order, with the doubted poses weighed again. Any thread may call it."""
+        if not (self.classifier and self.examiner and any(map(self.is_doubted, cows))):
+            return tuple(cows)
+        image = restored(image, self.classifier.light)
+        return tuple(
+            self.examiner.revised(image, cow, self.classifier.sizes) if self.is_doubted(cow) else cow for cow in cows
+        )
+
+    def with_cards(self, image: Image, region: Box | None, pieces: Detections) -> Detections:
+        """Adds the cards, and drops the pieces that are only printed on them."""
         if self.deck is None:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.

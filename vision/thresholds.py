@@ -1,4 +1,6 @@
-"""Where a reading is accepted, and where it is sure. docs/figures.md says how these were chosen."""
+"""Where a reading is accepted, and where it is sure. models/README.md says how these were chosen."""
+
+from models.manifest import FITTED
 
 JUDGE_WEIGHT, FINDER_WEIGHT = 0.9, 0.85
 """A spot's evidence is its log odds of being a cow, and it is one above 0."""
@@ -15,16 +17,18 @@ COW_SIZES = (0.55, 1.75)
 SAME_COW, SHARING_WEIGHT = 0.75, 12.0
 """Two outlines that share more than this are one cow's. A smaller share counts against the less likely of the two."""
 
-POSE_WEIGHTS = (0.13, 3.71, -9.29, 3.55, 1.48, -2.94)
-"""For the judge's own log odds, the vote, the logs of the distances to a standing and a fallen cow, crowding, and 1.
-
-They lean against standing because there is one way to stand and many to fall, some of them never taught.
-"""
-SURE_COW = 0.95
+POSE_TERMS = ("untaught", "vote", "to_standing", "to_fallen", "crowding", "bias")
+"""The judge's own log odds, the vote, the logs of the distances to a standing and a fallen cow, crowding, and 1."""
+POSE_WEIGHTS: tuple[float, ...] = tuple(FITTED["pose"][term] for term in POSE_TERMS)
+SECOND_OPINION_TERMS = ("first_opinion", "vote", "bias")
+SECOND_OPINION_WEIGHTS: tuple[float, ...] = tuple(FITTED["second_opinion"][term] for term in SECOND_OPINION_TERMS)
+SURE_COW: float = FITTED["sure_cow"]
 """The chance that a cow is there and that its pose is right, taught."""
 SURE_COW_UNTAUGHT = 0.99
 SECOND_LOOK, THIRD_LOOK = 0.985, 0.97
 """A cow with less confidence than these is judged again, each time from more views."""
+SECOND_OPINION = 0.995
+"""A cow whose pose is less certain than this is shown to the examiner."""
 
 DIE_EVIDENCE = 1.5
 SURE_DIE_EVIDENCE = 3.0

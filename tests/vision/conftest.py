@@ -1,13 +1,15 @@
 import numpy as np
 import pytest
 
+from calibration.examining import fit_examiner
 from calibration.fitting import fit_classifier
 from calibration.marks import MarkedPhoto, find_cows
 from models.training.scenes import surfaces
 from models.training.scenes.camera import Camera, Lighting
 from models.training.scenes.pieces import Breed
-from models.training.scenes.render import TableTop
+from models.training.scenes.render import TableTop, render
 from models.training.tables import Table
+from vision.reader import Reader
 
 
 @pytest.fixture(scope="package")
@@ -37,3 +39,19 @@ def marked(teaching):
 @pytest.fixture(scope="package")
 def fitted(marked, teaching):
     return fit_classifier(marked, teaching["empty"])
+
+
+@pytest.fixture(scope="package")
+def reader(marked, fitted):
+    return Reader(fitted.classifier, examiner=fit_examiner(marked, fitted)[0])
+
+
+@pytest.fixture(scope="package")
+def roll(table, reader):
+    """A picture, and the first reading of its cows from the left."""
+    rng, poses = np.random.default_rng(7), [True, False, False, True]
+    pieces = [table.breed.cow(rng, pose).moved_to(2 * place - 3, 0.4 * place) for place, pose in enumerate(poses)]
+    picture = render(table.top, pieces, table.camera, table.lighting)
+    cows = sorted(reader.read_pieces(picture).cows, key=lambda cow: cow.x)
+    assert [cow.standing for cow in cows] == poses
+    return picture, cows

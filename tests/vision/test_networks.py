@@ -8,10 +8,10 @@ from models.inputs import COW_FRAMING
 from vision import networks
 
 
-def test_the_shipped_networks_fit_in_30_megabytes():
+def test_the_shipped_networks_fit_in_60_megabytes():
     files = list(Path(models.__file__).parent.glob("*.onnx"))
     assert {file.stem for file in files} == set(networks.NAMES)
-    assert sum(file.stat().st_size for file in files) <= 30_000_000
+    assert sum(file.stat().st_size for file in files) <= 60_000_000
 
 
 def test_a_missing_network_is_named():
