@@ -16,7 +16,7 @@ GOOD_SURE_SHARE = 0.9
 FAIR_ACCURACY = 0.85
 CHANCE_ACCURACY = 0.62
 
-_CONVINCED = 0.8
+_CONVINCED, _CERTAIN = 0.8, 0.995
 _MIXED_SHARE = 0.25
 _MIXED_COWS = 3
 _SWAPPED_SHARE = 0.85
@@ -146,7 +146,7 @@ def strays(cows: Sequence[HeldOut]) -> list[HeldOut]:
     """
     found = []
     for in_photo in _by_photo(cows).values():
-        odd = [cow for cow in in_photo if _belief(cow, cow.p_standing) < 0.5 and _untaught_objects(cow)]
+        odd = [cow for cow in in_photo if _is_out_of_place(cow)]
         if len(odd) >= max(_MIXED_COWS, _MIXED_SHARE * len(in_photo)):
             found += odd
     return found
@@ -205,6 +205,12 @@ def _is_right(cow: HeldOut) -> bool:
 
 def _untaught_objects(cow: HeldOut) -> bool:
     return bool(_belief(cow, cow.untaught_p_standing) < 1 - _CONVINCED)
+
+
+def _is_out_of_place(cow: HeldOut) -> bool:
+    """Strays vouch for each other in the fit, so an untaught network that is certain may outvote it."""
+    fit, untaught = _belief(cow, cow.p_standing), _belief(cow, cow.untaught_p_standing)
+    return fit < (1 - untaught if untaught < 1 - _CERTAIN else 0.5) and _untaught_objects(cow)
 
 
 def _pose(standing: bool) -> str:
