@@ -10,7 +10,7 @@ from companion.match import Seat
 from tests.games.playouts import play_out
 from tests.support.browser import PHONE, TABLET
 from tests.support.evening import play_through
-from tests.support.screens import serious_violations, small_targets, unreachable_by_keyboard
+from tests.support.screens import forms_sent_by_double_tap, serious_violations, small_targets, unreachable_by_keyboard
 from tests.support.ushikoro import play
 
 LONG_NAMES = ("あき", "<b>Benjamin Bartholomew Montgomery-Smythe</b>", "ちえ", "W" * 64)
@@ -74,7 +74,7 @@ def test_a_regular_is_added_and_a_misspelt_name_merged_into_theirs(server, table
     page.get_by_role("link", name="Akk").click()
     page.get_by_role("button", name="Rename").click()
     page.get_by_label("New name").fill("aki")
-    page.get_by_role("button", name="Save").click()
+    assert forms_sent_by_double_tap(page.get_by_role("button", name="Save")) == 1
     expect(page.locator("h1")).to_have_text("Aki")
     expect(page.locator(".past-games .player")).to_have_text(["Aki", "Ben"])
 

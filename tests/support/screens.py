@@ -40,6 +40,14 @@ _DOUBLE_TAP = """async (control) => {
     tap();
 }"""
 
+_DOUBLE_SUBMIT = """(button) => {
+    let sent = 0;
+    button.form.addEventListener("submit", () => sent++);
+    button.click();
+    button.click();
+    return sent;
+}"""
+
 _NOT_PAGES = ("/events", "/play")
 
 
@@ -69,6 +77,11 @@ def double_tap(page, selector):
     """At its worst: the second tap falls on the same spot just as the board has been redrawn."""
     page.locator(selector).click(trial=True)
     page.locator(selector).evaluate(_DOUBLE_TAP)
+
+
+def forms_sent_by_double_tap(button):
+    skip_guard(button.page)
+    return button.evaluate(_DOUBLE_SUBMIT)
 
 
 def small_targets(page):

@@ -23,5 +23,8 @@ window.addEventListener("click", (event) => {
   }
 }, { capture: true });
 
+// A form sent twice is answered for the second time, when what it named may be gone.
+window.addEventListener("submit", (event) => event.defaultPrevented || settle());
+
 new MutationObserver((changes) => changes.some(({ target }) => target.matches("dialog")) && settle())
   .observe(document.body, { subtree: true, attributeFilter: ["open"] });
