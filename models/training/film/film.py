@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 
 import cv2
@@ -11,6 +12,7 @@ import numpy as np
 
 from models.training.film.art import Style
 from models.training.film.hand import Hand
+from models.training.film.overlays import Mug, Tumble
 from models.training.film.stills import Scene, Stills
 from models.training.film.tabletop import ZONES, Place, Tabletop, centre_of
 from models.training.scenes.arrays import Array, unit
@@ -21,6 +23,15 @@ _TILT = 15
 _ARM_REACH = 6.0
 """How far beyond the picture's edge a palm starts, so that the fingers are out of view."""
 _LAMP = (*unit((-0.55, 0.25, 0.8)), 0.14, 0.26, 0.42, 0.1)
+_TUMBLING = 0.5
+
+
+@dataclass(frozen=True)
+class _Shot:
+    scene: Scene
+    mugs: tuple[Mug, ...]
+    hand: Hand | None = None
+    tumble: Tumble | None = None
 
 
 class Film:
@@ -28,8 +39,7 @@ class Film:
 
     >>> film = Film()
     >>> film.hold(1)
-    >>> with film.hand("roll"):
-    ...     film.table.put_cows("roll", standing=2, fallen=3)
+    >>> film.throw("roll", standing=2, fallen=3)
     >>> film.hold(1.5)
     """
 
@@ -46,7 +56,8 @@ class Film:
         self._style, self._seed, self._noise = style, seed, noise
         self._first_camera = self._camera = Camera(*size, size[0] / _VIEW_WIDTH, _VIEW_WIDTH, _TILT)
         self._first_lighting = self._lighting = Lighting.soft()
-        self._shots: list[tuple[Scene, Hand | None]] = []
+        self._shots: list[_Shot] = []
+        self._mugs: tuple[Mug, ...] = ()
 
     @property
     def now(self) -> float:
@@ -70,6 +81,24 @@ class Film:
         self._shoot(way_in)
         yield
         self._shoot([way_in[-1]] * self._count(rest) + way_in[::-1])
+
+    def throw(self, place: Place, standing: int = 0, fallen: int = 0, seat: int = 0) -> None:
+        """A hand lets the cows go short of `place` and leaves, and they tumble in beside any that lie there."""
+        way_in = self._way_in(place, seat, -4.5, max(2, self._count(0.3)))
+        self._shoot(way_in)
+        lying = len(self.table.cows(place))
+        self.table.add_cows(place, standing, fallen)
+        ends = tuple((x, y) for x, y in self.cow_centres(place)[lying:])
+        steps = self._count(_TUMBLING)
+        for step, hand in zip_longest(range(1, steps), way_in[::-1]):
+            tumble = Tumble((way_in[-1].x, way_in[-1].y), ends, step / steps)
+            self._shots.append(_Shot(self._scene(), self._mugs, hand, tumble))
+
+    def put_down_a_mug(self, place: Place, seat: int = 0) -> None:
+        """It stays for the rest of the film."""
+        x, y = self._camera.project((*centre_of(place), 0))
+        with self.hand(place, seat=seat):
+            self._mugs += (Mug(x, y),)
 
     def rest_hand(self, target: Place, seconds: float, seat: int | None = None) -> None:
         with self.hand(target, rest=seconds, seat=seat):
@@ -119,8 +148,17 @@ class Film:
         grain = np.zeros((camera.height + 64, camera.width, 3), np.int8)
         if self._noise:
             grain[:] = (self._noise * random.standard_normal((*grain.shape[:2], 1), np.float32)).round()
-        for index, (scene, hand) in enumerate(self._shots):
-            frame = stills.of(scene) if hand is None else hand.drawn_on(stills.of(scene), camera.pixels_per_unit)
+        before = None
+        for index, shot in enumerate(self._shots):
+            frame = stills.of(shot.scene)
+            if shot.tumble and before is not None:
+                frame = shot.tumble.drawn_between(before, frame, camera.pixels_per_unit)
+            else:
+                before = frame
+            for mug in shot.mugs:
+                frame = mug.drawn_on(frame, camera.pixels_per_unit)
+            if shot.hand:
+                frame = shot.hand.drawn_on(frame, camera.pixels_per_unit)
             top = index * 23 % 64
             yield index / self.fps, cv2.add(frame, grain[top : top + camera.height], dtype=cv2.CV_8U)
 
@@ -171,7 +209,7 @@ class Film:
 
     def _shoot(self, hands: Sequence[Hand | None]) -> None:
         scene = self._scene()
-        self._shots += [(scene, hand) for hand in hands]
+        self._shots += [_Shot(scene, self._mugs, hand) for hand in hands]
 
     def _way_in(self, target: Place, seat: int, cover: float, steps: int) -> list[Hand]:
         camera, unit_px = self._camera, self._camera.pixels_per_unit

@@ -6,6 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from models.training.film.overlays import lay_over
 from models.training.scenes.arrays import Array
 
 _PIXELS_PER_UNIT = 24
@@ -27,15 +28,8 @@ class Hand:
     def drawn_on(self, still: Array, pixels_per_unit: float) -> Array:
         warp = cv2.getRotationMatrix2D(_PALM, self.degrees, pixels_per_unit / _PIXELS_PER_UNIT)
         warp[:, 2] += np.array([self.x, self.y]) - _PALM
-        corners = cv2.transform(np.array([[(0, 0), (_SIZE[0], 0), _SIZE, (0, _SIZE[1])]], float), warp)[0]
-        left, top = np.maximum(corners.min(axis=0), 0).astype(int)
-        right, bottom = np.maximum(corners.max(axis=0), 0).astype(int)
         frame = still.copy()
-        window = frame[top:bottom, left:right]
-        if window.size:
-            warp[:, 2] -= (left, top)
-            colour, cover = (cv2.warpAffine(layer, warp, window.shape[1::-1]) for layer in _sprite(self.owner))
-            window[:] = cv2.blendLinear(colour, window, cover, 1 - cover)
+        lay_over(frame, *_sprite(self.owner), warp)
         return np.asarray(frame)
 
 

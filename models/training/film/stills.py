@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import cv2
 import numpy as np
 
-from models.training.film.tabletop import CARD_SIZE, Arrangement, LaidCard
+from models.training.film.tabletop import Arrangement, LaidCard
 from models.training.scenes import surfaces
 from models.training.scenes.arrays import Array
 from models.training.scenes.camera import Camera, Lighting
@@ -16,7 +16,6 @@ _TABLE_PIXELS_PER_UNIT = 48
 _TABLE_PIXELS = (1536, 960)
 _OAK = (104, 150, 196)
 _PIECE_REACH = 1.4
-_CARD_REACH = 2.4
 _TILE = 12
 
 
@@ -61,7 +60,7 @@ class Stills:
 
 def _changed_boxes(before: Arrangement, after: Arrangement, camera: Camera) -> list[tuple[int, int, int, int]]:
     spots = [(*piece.position[:2], _PIECE_REACH) for piece in set(before.pieces) ^ set(after.pieces)]
-    spots += [(card.x, card.y, _CARD_REACH) for card in set(before.cards) ^ set(after.cards)]
+    spots += [(card.x, card.y, card.reach) for card in set(before.cards) ^ set(after.cards)]
     tiles = np.zeros((-(-camera.height // _TILE), -(-camera.width // _TILE)), np.uint8)
     for x, y, reach in spots:
         corners = camera.project(np.array([(x + dx, y + dy, 0) for dx in (-reach, reach) for dy in (-reach, reach)]))
@@ -83,9 +82,9 @@ def _render_box(table: TableTop, scene: Scene, box: tuple[int, int, int, int]) -
 
 def _table_with(cards: tuple[LaidCard, ...]) -> TableTop:
     table = TableTop(_oak().copy(), _TABLE_PIXELS_PER_UNIT)
-    size = tuple(round(side * _TABLE_PIXELS_PER_UNIT) for side in CARD_SIZE)
-    reach = round(_CARD_REACH * _TABLE_PIXELS_PER_UNIT)
     for card in cards:
+        size = tuple(round(side * _TABLE_PIXELS_PER_UNIT) for side in card.size)
+        reach = round(card.reach * _TABLE_PIXELS_PER_UNIT)
         column, row, _ = np.linalg.solve(table.to_table, (card.x, card.y, 1)).round().astype(int)
         turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), card.degrees, 1)
         turn[:, 2] += reach - np.array(size) / 2

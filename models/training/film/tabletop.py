@@ -1,5 +1,6 @@
 """What lies where on the filmed table. One unit is a cow's length, and y runs away from the camera."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias
@@ -13,8 +14,9 @@ from models.training.scenes.arrays import Array
 from models.training.scenes.pieces import Piece, die_showing, is_clear, lying_flat
 from models.training.scenes.solids import Solid
 
-Place: TypeAlias = Literal["roll", "ranch", "prairie", "outside"] | int
-"""A zone, the gap beside the rolling area, or a seat. Seats run clockwise from the bottom right."""
+Place: TypeAlias = Literal["roll", "ranch", "prairie", "outside", "far"] | int
+"""A zone, the gap beside the rolling area, the far side (free if two play), or a seat.
+Seats run clockwise from the bottom right."""
 Area: TypeAlias = tuple[float, float, float, float]
 """Least x, least y, greatest x, greatest y."""
 
@@ -24,7 +26,8 @@ ZONES: dict[str, Area] = {
     "ranch": (-12.4, -2.6, -7.1, 2.9),
     "prairie": (-6.7, -2.6, -1.4, 2.9),
 }
-_OUTSIDE: Area = (-0.9, -2.4, 0.9, 2.6)
+_ELSEWHERE: dict[str, Area] = {"outside": (-0.9, -2.4, 0.9, 2.6), "far": (-5.0, 3.4, 6.0, 7.2)}
+_LID_SIZE = (11.0, 6.2)
 _SEAT_SIDES = ((1, -1), (-1, -1), (-1, 1), (1, 1))
 _CLEAR_OF_EDGES = 0.7
 _DIE_PAINT = np.array([(0.93, 0.94, 0.95), (0.08, 0.08, 0.08), (0.1, 0.1, 0.8)]).T
@@ -37,6 +40,12 @@ class LaidCard:
     x: float
     y: float
     degrees: float
+    size: tuple[float, float] = CARD_SIZE
+
+    @property
+    def reach(self) -> float:
+        """From its centre to beyond its shadow."""
+        return float(np.hypot(*self.size)) / 2 + 0.25
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,7 @@ class Tabletop:
         self._art = CardArt(style)
         self._random = np.random.default_rng(seed)
         self._fields = tuple(LaidCard(self._art.field(name), *centre_of(name), 0) for name in ("ranch", "prairie"))
+        self._fans: dict[int, list[LaidCard]] = {}
         self._row: list[LaidCard] = []
         self._played: dict[int, tuple[int, int, LaidCard]] = {}
         self._discards: dict[int, list[LaidCard]] = {}
@@ -65,7 +75,8 @@ class Tabletop:
     def arrangement(self) -> Arrangement:
         discards = (card for pile in self._discards.values() for card in pile)
         played = (card for _, _, card in self._played.values())
-        return Arrangement((*self._fields, *self._row, *discards, *played), tuple(self._pieces()))
+        fans = (card for fan in self._fans.values() for card in fan)
+        return Arrangement((*self._fields, *self._row, *discards, *played, *fans), tuple(self._pieces()))
 
     def cows(self, place: Place) -> tuple[Piece, ...]:
         """A cow's `value` is 1 if it stands."""
@@ -147,6 +158,21 @@ class Tabletop:
             if colour_set is not None
         ]
 
+    def lay_lid(self) -> None:
+        """A box lid, upside down over the rolling area, to roll in."""
+        picture = np.full((248, 440, 3), (70, 120, 60), np.uint8)
+        picture[8:-8, 8:-8] = (150, 165, 172)
+        picture[14:-8, 16:-8] = (176, 196, 208)
+        self._fields += (LaidCard(picture, *centre_of("roll"), 2, _LID_SIZE),)
+
+    def fan_cards(self, seat: int, numbers: Sequence[int]) -> None:
+        """A hand of cards, face up and overlapping, beside the seat's place. With no numbers it is gone."""
+        x, y = _at_seat(seat, 6.5)
+        self._fans[seat] = [
+            LaidCard(self._art.face(seat, number), x + 0.9 * index, y, 20 - 14 * index)
+            for index, number in enumerate(numbers)
+        ]
+
     def _pieces(self) -> list[Piece]:
         return [piece for group in (*self._cows.values(), *self._stones.values(), self._dice) for piece in group]
 
@@ -185,7 +211,7 @@ def _area_of(place: Place) -> Area:
     if isinstance(place, int):
         x, y = _at_seat(place, 10.8)
         return x - 1.9, y - 2.2, x + 1.9, y + 2.2
-    return _OUTSIDE if place == "outside" else ZONES[place]
+    return (ZONES | _ELSEWHERE)[place]
 
 
 @cache
