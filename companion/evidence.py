@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from companion.games.protocol import Move
 
 Reason: TypeAlias = Literal[
-    "pose", "count", "set_down", "on_field", "whose", "unseen", "toppled", "cards", "not_turned", "choice"
+    "pose", "count", "again", "set_down", "on_field", "whose", "unseen", "toppled", "cards", "not_turned", "choice"
 ]
 
 

@@ -3,15 +3,17 @@
     python -m docs.demo_recording [--film] [--seed N]
 
 Run it after the models change, or the demo refits its profile at every start. It ends by following the recording,
-and fails if that would need a tap.
+and fails if that goes wrong or leaves a doubt.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from calibration.folder import read_folder
 from calibration.profile_file import save_profile
@@ -29,10 +31,56 @@ _PAUSE = 1.6
 _WHILE_THE_BROWSER_OPENS = 2.0
 
 
+def _counted_first(game: FilmedGame, standing: int) -> None:
+    game.take_up_the_herd()
+    with game.film.hand("roll"):
+        game.table.put_cows("roll", standing=game.state.awaiting.cows)
+        game.table.put_cows("outside", standing=1)  # A spare cow, which stays for the rest of the game.
+    game.film.hold(_PAUSE)
+    game.roll(standing)
+
+
+def _with_a_cow_thrown_in(game: FilmedGame, standing: int) -> None:
+    game.throw(standing - 1, game.state.awaiting.cows - standing)
+    game.film.hold(_PAUSE)
+    game.film.throw("roll", standing=1)
+    game.film.hold(_PAUSE)
+    game.note("roll", standing=standing)
+    game.pick_up()
+
+
+def _snatched_up(game: FilmedGame, standing: int) -> None:
+    game.roll(standing, left_for=0.4)
+
+
+def _after_a_look_at_the_cards(game: FilmedGame, cards: list[int]) -> None:
+    game.film.lamp()
+    game.look_at_cards(1)
+    game.reveal(cards, one_by_one=True)
+
+
+def _after_a_bump(game: FilmedGame, cards: list[int]) -> None:
+    game.film.bump(0.02, 1.5)
+    game.film.hold(_PAUSE)
+    game.reveal(cards)
+
+
+_HABITS: dict[int, Callable[[FilmedGame, Any], object]] = {
+    3: _counted_first,
+    5: _with_a_cow_thrown_in,
+    6: _snatched_up,
+    8: _after_a_look_at_the_cards,
+    12: _after_a_bump,
+}
+"""What is untidy about a move, by its position."""
+
+
 def act(seed: int) -> FilmedGame:
     game = FilmedGame(len(PLAYERS), pause=_PAUSE, size=_SIZE, fps=_FPS, seed=seed, noise=0)
     game.film.hold(_WHILE_THE_BROWSER_OPENS)
-    game.play(*DEMO_MOVES)
+    game.sort_cards([1, 2, 3])
+    for number, move in enumerate(DEMO_MOVES):
+        _HABITS.get(number, FilmedGame.play)(game, move)
     game.clear_up()
     return game
 
@@ -65,8 +113,8 @@ def main() -> None:
     with closing(Recording(RECORDING)) as recording:
         ending = watch(recording, load_demo_profile(), notebook, print)
     followed = [dict(step.move) for step in ending.game.steps]
-    if followed != game.moves:
-        sys.exit(f"The demo goes wrong or needs a tap by {ending.time:.0f} s. Try --film with another --seed.")
+    if followed != game.moves or ending.game.doubts:
+        sys.exit(f"The demo goes wrong or leaves a doubt by {ending.time:.0f} s. Try --film with another --seed.")
     print(f"The demo plays all {len(followed)} moves by itself.")
 
 

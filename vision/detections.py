@@ -1,7 +1,7 @@
 """What the camera saw in one picture. Positions are centres, in the upright picture's pixels."""
 
-from dataclasses import dataclass
-from math import isnan, nan
+from dataclasses import dataclass, field
+from math import dist, isnan, nan
 from typing import TypeAlias
 
 import numpy as np
@@ -15,6 +15,14 @@ Box: TypeAlias = tuple[int, int, int, int]
 
 Point: TypeAlias = tuple[float, float]
 """x, y."""
+
+
+@dataclass(frozen=True, eq=False)
+class Crop:
+    """Part of a picture, with its top left corner at `origin`."""
+
+    image: Image = field(repr=False)
+    origin: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,11 @@ class Card:
     sure: bool
     number_sure: bool = False
     """The number is certain, even if the colour set is not."""
+
+    @property
+    def size(self) -> float:
+        """Its longest side."""
+        return max(dist(corner, self.corners[index - 1]) for index, corner in enumerate(self.corners))
 
     def is_in(self, region: Box | None) -> bool:
         return region is None or (region[0] <= self.x < region[2] and region[1] <= self.y < region[3])

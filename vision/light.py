@@ -29,9 +29,9 @@ def light_of(image: Image) -> Floats:
     return np.array([(counts < share * counts[0, -1]).sum(1) + 1 for share in (0.5, _HIGHLIGHTS)], np.float32)
 
 
-def restored(image: Image, taught: Floats | None = None) -> Image:
-    """The picture itself, unless it is dim. `taught` is a `light_of`."""
-    middle, highlights = light_of(image)
+def restored(image: Image, taught: Floats | None = None, whole: Image | None = None) -> Image:
+    """The picture itself, unless it is dim. `taught` is a `light_of`, and `whole` what the picture was cut from."""
+    middle, highlights = light_of(image if whole is None else whole)
     if taught is None:
         gains, least = np.full(3, _WELL_LIT / highlights.max()), _VERY_DIM
     else:

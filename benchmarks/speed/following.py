@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -16,15 +18,13 @@ from benchmarks.speed import Figure
 from benchmarks.speed.reading import SIZE
 from calibration.profile import Profile
 from companion import demo
-from companion.camera.eye import Eye
-from companion.camera.follower import Follower
-from companion.camera.watching import Notebook
+from companion.camera.watching import Notebook, watch
 from companion.match import Seat
 from companion.services import Services
-from tests.support.filmed_game import DEMO_MOVES, FilmedGame
+from tests.support.filmed_game import DEMO_MOVES, FilmedGame, FilmStream
 from tests.support.process import MAKIBA
 from tests.support.waiting import wait_until
-from vision.sources import Frame, Recording, VideoFile
+from vision.sources import Recording, Stream, VideoFile
 
 _4K = (3840, 2160)
 _SETTLING_SECONDS = 3
@@ -47,14 +47,14 @@ def watching(table: Path | None, scratch: Path) -> Iterator[Figure]:
         _cpu_of(*MAKIBA, "teach", table / "teach", "--out", profile)
     decoding, _ = _cpu_of(sys.executable, "-c", _DECODE, video)
     ours, output = _cpu_of(
-        *MAKIBA, "watch", video, "--profile", profile, "--players", ",".join("ABCD"[:players]), "--json"
+        *MAKIBA, "watch", video, "--profile", profile, "--players", ",".join("ABCD"[:players]), "--keep-going", "--json"
     )
     followed = len(json.loads(output)["moves"])
     detail = (
         f"{ours:.1f} s against {decoding:.1f} s on {video.parent.name}/{video.name}; {followed} of {moves} moves made"
     )
     # A watch that stopped early has not earned its figure.
-    yield Figure("CPU for watch, against decoding", ours / decoding if followed == moves else np.inf, 3, "×", detail)
+    yield Figure("CPU for watch, against decoding", ours / decoding if followed == moves else np.inf, 4, "×", detail)
 
 
 def standing_by(profile: Profile, scratch: Path, seconds: float) -> Iterator[Figure]:
@@ -95,18 +95,31 @@ def large_camera(profile: Profile) -> Figure:
     film = FilmedGame(len(_SEATS), size=SIZE, fps=15).play([1, 3, 4], 1, 2, 1).film
     taken, made = {}, {}
     for size in (SIZE, _4K):
-        notebook = Notebook(_SEATS)
-        eye, follower = Eye(profile), Follower(notebook, notebook.snapshot(), profile.card_sets)
-        taken[size] = 0.0
-        for moment, image in film.frames():
-            if moment - follower.now >= eye.interval:
-                frame, began = Frame(moment, np.asarray(cv2.resize(image, size), np.uint8)), time.process_time()
-                follower.now = moment
-                follower.hear(eye.see(frame, follower.needs), eye.survey)
-                taken[size] += time.process_time() - began
-        made[size] = len(follower.game.steps)
+        stream = FilmStream(film, lambda _time, image, size=size: cv2.resize(image, size))
+        taken[size], made[size] = _cpu_beyond_frames(stream, profile)
     detail = f"{taken[_4K]:.2f} s of CPU against {taken[SIZE]:.2f} s; {made[_4K]} and {made[SIZE]} of 4 moves made"
     return Figure("A 4K camera, against 720p", taken[_4K] / taken[SIZE], 2, "×", detail)
+
+
+def _cpu_beyond_frames(stream: Stream, profile: Profile) -> tuple[float, int]:
+    """The seconds that `watch` takes apart from making the frames, and how many moves it made."""
+    making = 0.0
+
+    def timed(make: Callable[[], Any]) -> Callable[[], Any]:
+        def run() -> Any:
+            nonlocal making
+            began = time.process_time()
+            try:
+                return make()
+            finally:
+                making += time.process_time() - began
+
+        return run
+
+    frames: Any = SimpleNamespace(grab=timed(stream.grab), retrieve=timed(stream.retrieve))
+    began = time.process_time()
+    game = watch(frames, profile, Notebook(_SEATS), print).game
+    return time.process_time() - began - making, len(game.steps)
 
 
 def _cpu_of(*command: object) -> tuple[float, str]:

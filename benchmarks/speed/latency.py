@@ -1,4 +1,4 @@
-"""From the hand leaving the rolling area to the verdict reaching a page, for a roll of all 16 cows."""
+"""From the last cow coming to rest to the reading reaching a page, for a roll of all 16 cows."""
 
 import threading
 import time
@@ -6,17 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from benchmarks.speed import Figure
 from benchmarks.speed.reading import SIZE
 from calibration.profile import Profile
-from calibration.zones import bounding_box
 from companion.match import Seat
 from models.training.film import Film
 from tests.support.server import Server
-from vision.detections import Box, Image
+from vision.detections import Image
 from vision.sources import Phone
 
 _FPS = 30
@@ -28,8 +26,7 @@ _SET_UP = (
 
 
 def measure(profile: Profile, scratch: Path, rolls: int) -> Iterator[Figure]:
-    assert profile.zones.roll is not None
-    area, camera, server = bounding_box(profile.zones.roll, SIZE), Phone(), Server(scratch / "latency")
+    camera, server = Phone(), Server(scratch / "latency")
     server.camera.set_profile(profile)
     server.camera.set_source(camera)
     boards: list[tuple[float, str]] = []
@@ -38,47 +35,44 @@ def measure(profile: Profile, scratch: Path, rolls: int) -> Iterator[Figure]:
     delays, asked = [], 0
     try:
         for seed in range(rolls):
-            frames = _throw(seed)
+            frames, at_rest = _throw(seed)
             game = server.table.start("ushikoro", [Seat(name, card_set=n) for n, name in enumerate("ABC")])
             for move in _SET_UP:
                 game = server.table.submit(move, game.revision)
-            left_at = _play(frames, _first_without_hand(frames, area), camera, server, boards, game.revision)
+            left_at = _play(frames, at_rest, camera, server, boards, game.revision)
             arrived, board = next(
                 (one for one in boards if _is_verdict(one[1], game.revision)), (left_at + _GIVE_UP, "")
             )
             delays.append(1000 * (arrived - left_at))
-            asked += 'data-question="roll"' in board
+            asked += 'data-question="roll"' in board or 'id="open-doubts"' in board
             boards.clear()
     finally:
         server.stop()
     usual, slow = np.percentile(delays, (50, 95))
-    detail = f"median {usual:.0f} ms over {rolls} rolls at {_FPS} frames a second; {asked} verdicts were questions"
-    yield Figure("Hand leaving to verdict on the page, 95th percentile", slow, 500, " ms", detail)
+    detail = (
+        f"median {usual:.0f} ms over {rolls} rolls at {_FPS} frames a second; {asked} readings were in doubt at first"
+    )
+    yield Figure("Last cow at rest to the reading on the page, 95th percentile", slow, 400, " ms", detail)
 
 
-def _throw(seed: int) -> list[Image]:
+def _throw(seed: int) -> tuple[list[Image], int]:
+    """The frames, and the first of them in which all is at rest."""
     film = Film(SIZE, _FPS, seed=100 + seed)
     for seat, card in enumerate((3, 2, 2)):
         film.table.lay_card(seat, card)
     film.hold(1.2)
-    with film.hand("roll"):
-        film.table.put_cows("roll", standing=8, fallen=8)
+    film.throw("roll", standing=8, fallen=8)
+    at_rest = round(film.now * _FPS)
     film.hold(0.2)
-    return [frame for _, frame in film.frames()]
-
-
-def _first_without_hand(frames: list[Image], area: Box) -> int:
-    left, top, right, bottom = area
-    crops = [frame[top:bottom, left:right] for frame in frames]
-    return 1 + max(index for index, crop in enumerate(crops) if (cv2.absdiff(crop, crops[-1]) > 25).any())
+    return [frame for _, frame in film.frames()], at_rest
 
 
 def _play(
     frames: list[Image], left: int, camera: Phone, server: Any, boards: list[tuple[float, str]], revision: int
 ) -> float:
-    """Pushes frames in real time until there is a verdict. Gives when the hand left."""
-    # Rendering left a gap in the frames, after which the camera wants to see the empty table first.
-    while server.camera.status().state != "watching":
+    """Pushes frames in real time until there is a verdict. Gives when frame `left` was pushed."""
+    # A new game starts with a reading of the whole table.
+    while server.camera.steady() is None:
         camera.push(frames[0])
         time.sleep(1 / _FPS)
     began = time.monotonic()

@@ -1,5 +1,5 @@
 """From the camera's frames to moves on the table."""
 
-from companion.camera.service import Camera
+from companion.camera.worker import Camera
 
 __all__ = ["Camera"]

@@ -1,15 +1,16 @@
-"""What the players can say back to the camera: flip a cow, give the count, roll again, settle a notice."""
+"""What the players can say back to the camera: flip a cow, give the count, roll again, settle a doubt or a notice."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeAlias
 
+from companion import doubts
 from companion.camera.follower import Follower
-from companion.camera.photos import as_evidence, in_whole_view
+from companion.camera.photos import in_whole_view, rolled
 from companion.evidence import Evidence, count_standing
 from companion.games.errors import N_
-from companion.match import Snapshot
-from companion.referee.rolls import rewrite_as
+from companion.games.protocol import Move
+from companion.match import Entry, Snapshot
+from companion.referee.ushikoro.checks import adjustment
 from companion.referee.verdicts import Notice, RollQuestion
 from companion.table import StaleRevision, Table, TableError
 from vision.detections import Image, Point
@@ -21,20 +22,24 @@ Teacher: TypeAlias = Callable[[str, Image, list[tuple[Point, bool]]], None]
 class Answers:
     """One tap's worth: made against `revision`, and used while nothing else touches `follower`."""
 
-    def __init__(self, table: Table, follower: Follower | None, revision: int, teach: Teacher | None) -> None:
+    def __init__(
+        self, table: Table, follower: Follower | None, revision: int, teach: Teacher | None, *, taught: bool
+    ) -> None:
+        """A camera that is not `taught` learns every cow of an answered roll, and not only those that it had wrong."""
         game = table.snapshot()
         if game is None or game.revision != revision:
             raise StaleRevision
-        self._table, self._game, self._teach = table, game, teach
+        self._table, self._game, self._teach, self._taught = table, game, teach, taught
         self._follower = follower if follower and follower.game.game_id == game.game_id else None
-        if self._follower:
-            self._follower.catch_up()
+        if self._follower and self._follower.game.revision != revision:
+            self._follower.rule()
 
     def flip_in_question(self, question_id: int, cow: int) -> None:
-        follower, question = self._question()
-        if question.id != question_id or cow not in range(question.seen):
+        follower, question = self._question(question_id)
+        if question.herd is None or question.photo is None or cow not in range(len(question.photo.cows)):
             raise StaleRevision
-        follower.tell(follower.referee.flipped(follower.state, cow))
+        pictured = [seen for seen in rolled(question.herd, None) if seen.crop]
+        follower.referee.flip(pictured[cow].id, not question.photo.cows[cow].standing)
 
     def flip_in_last_roll(self, cow: int) -> None:
         step = self._game.last_step
@@ -44,48 +49,60 @@ class Answers:
         standing = step.move["standing"] + (1 if evidence.cows[cow].standing else -1)
         standing = min(self._game.rolls[-1].cows, max(0, standing))
         after = self._table.rewrite_last({"type": "roll", "standing": standing}, self._game.revision, evidence)
-        self._learn(after, evidence)
+        self._learn(after, len(after.steps) - 1, evidence)
 
     def answer(self, question_id: int, standing: int | None) -> None:
         """Without `standing`, the question's own proposal is accepted."""
-        _, question = self._question()
-        if standing is None and (question.id != question_id or question.reason == "missed"):
+        _, question = self._question(question_id)
+        if standing is None and question.reason == "missed":
             raise StaleRevision
-        standing = question.standing if standing is None else standing
-        evidence = as_evidence(question.photo)
+        standing, evidence = question.standing if standing is None else standing, question.photo
         if evidence and question.seen == question.expected:
             evidence = evidence.agreeing_with(standing)
         after = self._table.submit({"type": "roll", "standing": standing}, self._game.revision, evidence)
-        if evidence and question.reason == "unsure" and count_standing(evidence.cows) == standing:
-            self._learn(after, evidence)
+        if evidence and question.seen == question.expected and count_standing(evidence.cows) == standing:
+            self._learn(after, len(after.steps) - 1, evidence)
 
     def roll_again(self) -> None:
         follower = self._follower
-        if follower and isinstance(follower.ruling.question, RollQuestion):
-            follower.tell(follower.referee.rolling_again(follower.state, follower.now) or follower.referee)
+        if follower and isinstance(follower.question, RollQuestion):
+            follower.referee.dismiss(follower.question.id)
         elif self._game.last_step.move.get("type") == "roll":
             self._table.undo(self._game.revision)
-        elif follower:
-            follower.tell(follower.referee.rolling_again(follower.state, follower.now) or follower.referee)
 
-    def settle(self, notice_id: str, table_is_right: bool) -> None:
+    def settle_doubt(self, position: int, move: Move | None) -> None:
+        """Without a `move`, the one that was entered stands. The game is replayed from there."""
+        if position not in self._game.doubts:
+            raise StaleRevision
+        step = self._game.steps[position]
+        assert step.doubt is not None
+        move, evidence = move or step.move, step.evidence
+        self._game.state_before(position).apply(move)
+        if doubts.replayed(self._game, {position: move}) is None:
+            raise TableError("later_moves", N_("the later moves would no longer fit, so correct the counts instead"))
+        if step.doubt.reason == "again" and move != step.move:
+            evidence = None  # It shows the throw that was replaced.
+        elif evidence and "standing" in move:
+            evidence = evidence.agreeing_with(move["standing"])
+        after = self._table.revise({position: Entry(move, "tap", evidence)}, self._game.revision)
+        if evidence and step.doubt.reason == "pose" and count_standing(evidence.cows) == move["standing"]:
+            self._learn(after, position, evidence)
+
+    def settle_notice(self, notice_id: str, table_is_right: bool) -> None:
         follower = self._follower
-        notice = next((one for one in follower.ruling.notices if one.id == notice_id), None) if follower else None
+        notice = next((one for one in follower.notices if one.id == notice_id), None) if follower else None
         if follower is None or notice is None:
             return
-        referee = follower.referee
-        checks = referee.checks.without(notice_id)
+        settled = [notice]
         if table_is_right and notice.kind == "field":
-            move, checks = referee.checks.adjustment(notice, follower.state)
+            move, settled = adjustment(notice, follower.notices, follower.state)
             if move is None:
                 raise TableError("no_spare_cow", N_("there is no cow to move: correct the counts one by one"))
             self._table.submit(move, self._game.revision)
-        elif table_is_right and notice.kind == "toppled" and (look := referee.rolls.toppled()):
-            play = rewrite_as(look)
-            self._table.rewrite_last(play.move, self._game.revision, as_evidence(play.photo))
         elif table_is_right and notice.kind == "die":
             self._go_back(notice)
-        follower.tell(replace(referee.overruled() if notice.kind == "toppled" else referee, checks=checks))
+        for one in settled:
+            follower.referee.dismiss(one.id)
 
     def _go_back(self, notice: Notice) -> None:
         """To before the reveal of the earlier of the two turns. Redo brings it all back."""
@@ -94,12 +111,13 @@ class Answers:
         while turn <= len(reveals) and len(game.steps) > reveals[turn - 1]:
             game = self._table.undo(game.revision)
 
-    def _question(self) -> tuple[Follower, RollQuestion]:
-        if self._follower is None or not isinstance(self._follower.ruling.question, RollQuestion):
+    def _question(self, question_id: int) -> tuple[Follower, RollQuestion]:
+        question = self._follower.question if self._follower else None
+        if self._follower is None or not isinstance(question, RollQuestion) or question.id != question_id:
             raise StaleRevision
-        return self._follower, self._follower.ruling.question
+        return self._follower, question
 
-    def _learn(self, game: Snapshot, evidence: Evidence) -> None:
+    def _learn(self, game: Snapshot, position: int, evidence: Evidence) -> None:
         """Teaches the cows that the players flipped or were asked about."""
         if self._teach is None or (placed := in_whole_view(evidence)) is None:
             return
@@ -107,6 +125,6 @@ class Answers:
         cows = [
             ((cow.x + left, cow.y + top), cow.standing)
             for cow, read in zip(evidence.cows, evidence.reading, strict=False)
-            if cow.standing != read.standing or (cow.sure and not read.sure)
+            if cow.standing != read.standing or (cow.sure and not read.sure) or not self._taught
         ]
-        self._teach(f"{game.started:%Y%m%d%H%M%S}:{len(game.steps)}", image, cows)
+        self._teach(f"{game.started:%Y%m%d%H%M%S}:{position + 1}", image, cows)

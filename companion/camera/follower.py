@@ -1,121 +1,172 @@
-"""Keeps the referee in step with a game, and makes its moves. The live game and `makiba watch` both use it."""
+"""Keeps a game on the table and its referee in step: taps go to the referee, and its calls go to the table."""
 
-import math
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Protocol
 
-from companion.camera.eye import Needs
-from companion.camera.photos import as_evidence
+from calibration.profile import Profile
+from calibration.zones import Size
+from companion.camera import photos
 from companion.evidence import Evidence
 from companion.games.errors import GameError
 from companion.games.protocol import Move
 from companion.games.ushikoro import UshikoroState
-from companion.match import MadeBy, Snapshot
-from companion.referee.hindsight import borne_out
-from companion.referee.looks import AreaLook, CardLook, Survey
+from companion.match import Entry, Snapshot
+from companion.referee.observations import Herd, Observation, SeenCow
+from companion.referee.policy import Call
 from companion.referee.referee import Referee, Ruling
-from companion.referee.verdicts import Play, RollQuestion
+from companion.referee.verdicts import CardQuestion, Notice, Question, RollQuestion
+
+_TICK = 0.4
+"""Seconds between rulings when nothing new is seen. Questions come, and patience runs out, with time alone."""
+_AFTER_THE_GAME = 20.0
+"""Seconds for which a finished game is still watched. After that the cows are only being played with."""
 
 
 class Door(Protocol):
     """The part of the table that the camera plays through."""
 
+    def listen(self, listener: Callable[[Snapshot | None], None]) -> Callable[[], None]: ...
+
     def snapshot(self) -> Snapshot | None: ...
 
-    def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot: ...
+    def enter(self, entry: Entry, revision: int) -> Snapshot: ...
 
-    def rewrite_last(
-        self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap"
-    ) -> Snapshot: ...
+    def reread(self, keep: int, entries: Mapping[int, Entry], revision: int) -> Snapshot: ...
 
 
 class Follower:
-    """Follows one game. Not thread-safe."""
+    """Follows the game of Ushikoro that is on the table, until `close`. Not thread-safe, but the table's taps are."""
 
-    def __init__(self, door: Door, game: Snapshot, taught_sets: Iterable[int], recorded: bool = False) -> None:
-        """A `recorded` game is seen from its very start, and has no page on which to show the die."""
-        self._recorded = recorded
-        self._door = door
+    def __init__(self, door: Door, game: Snapshot, since: float) -> None:
+        self._door, self.now = door, since
+        self._changes: deque[Snapshot | None] = deque()
+        self.close = door.listen(self._changes.append)
+        if (latest := door.snapshot()) is not game:
+            self._changes.append(latest)
+        assert isinstance(game.opening.state, UshikoroState)
         self.game = game
-        taught = set(taught_sets)
-        sets = tuple(seat.card_set if seat.card_set in taught else None for seat in game.seats)
-        self.referee = Referee.for_seats(sets, from_the_start=recorded)
-        self.ruling = Ruling()
-        self.now = 0.0
-        """The time of the latest frame."""
-        self.needs_fresh_look = True
-        """Set when the referee has to be told whether the rolling area is empty, even if nothing there changed."""
+        self.referee = Referee(game.opening.state, game.record.moves, since)
+        self.view_size: Size = (0, 0)
+        self.question: Question | None = None
+        self.notices: tuple[Notice, ...] = ()
+        self._taught_sets: Sequence[int] = ()
+        self._pinned: dict[int, Move] = {}
+        self._made: dict[int, Call] = {}
+        self._photo: tuple[Sequence[SeenCow], Evidence | None] = ((), None)
+        self._ruled_at = self._playing_at = since
+        self._stale = True
 
     @property
     def state(self) -> UshikoroState:
         assert isinstance(self.game.state, UshikoroState)
         return self.game.state
 
-    @property
-    def needs(self) -> Needs:
-        awaiting = self.state.awaiting
-        reveal = awaiting is not None and awaiting.kind == "reveal"
-        die_is_off = any(notice.kind == "die" for notice in self.ruling.notices)
-        cards = awaiting is not None and self.referee.reads_cards
-        # A reveal that the camera sees brings its own survey; otherwise these are all there is to check against.
-        survey_every = (
-            1.0 if die_is_off or (reveal and not cards) else 4.0 if reveal and not self._recorded else math.inf
-        )
-        cows = awaiting.cows if awaiting else 0
-        return Needs(cows, cards, not cows or self.ruling.question is not None, survey_every)
+    def look_through(self, view_size: Size, profile: Profile | None) -> None:
+        """Without a profile each roll is only proposed."""
+        self.view_size, self._taught_sets = view_size, profile.card_sets if profile else ()
+        self.referee.acts_alone = profile is not None
 
-    def hear(
-        self, looks: Iterable[AreaLook | CardLook | Survey] = (), survey: Callable[[], Survey | None] | None = None
-    ) -> None:
-        """Catches up with the game, passes on `looks` and makes every move that follows from them."""
-        self.catch_up()
-        for look in looks:
-            self.referee = self.referee.see(look)
-        while play := self._rule():
-            if play.move["type"] == "reveal" and survey and (surveyed := survey()):
-                self.referee = self.referee.see(surveyed)
-            if not self._make(play):
-                return
+    def hear(self, observations: Iterable[Observation], now: float) -> None:
+        """Taps that came meanwhile are older than `now`, so they are heard first."""
+        self._catch_up()
+        self.now = now
+        if not self.state.finished:
+            self._playing_at = now
+        for observation in observations if now - self._playing_at < _AFTER_THE_GAME else ():
+            self.referee.see(observation)
+            self._stale = True
+        if self._stale or now - self._ruled_at >= _TICK:
+            self.rule()
 
-    def catch_up(self) -> None:
-        """Tells the referee what was tapped meanwhile."""
-        known, latest = self.game, self._door.snapshot()
-        if latest is None or latest.game_id != known.game_id or latest.revision == known.revision:
-            return
-        changes, added = latest.revision - known.revision, latest.steps[len(known.steps) :]
-        if latest.change == "move" and len(added) == changes:
-            before = self.state
-            for step in added:
-                assert isinstance(step.state, UshikoroState)
-                self.referee = self.referee.moved(before, step.move, self.now, by_camera=False)
-                before = step.state
-        elif latest.change == "rewrite" and changes == 1:
-            self.referee = self.referee.overruled()
-        else:
-            self.referee = self.referee.undone(self.now)
-        self.game, self.needs_fresh_look = latest, True
-        self._rule()
-
-    def tell(self, referee: Referee) -> None:
-        """Swaps in a referee that has been told of something the players did."""
-        self.referee, self.needs_fresh_look = referee, True
-        self._rule()
-
-    def _rule(self) -> Play | None:
-        self.ruling = self.referee.rule(self.state, self.now)
-        question = self.ruling.question
-        if isinstance(question, RollQuestion) and (play := borne_out(self.referee, self.state, question, self.now)):
-            self.ruling = Ruling(play, notices=self.ruling.notices)
-        return self.ruling.play
-
-    def _make(self, play: Play) -> bool:
-        before, enter = self.state, self._door.rewrite_last if play.rewrite else self._door.submit
+    def rule(self) -> None:
+        """Makes the table agree with the referee."""
+        self._catch_up()
+        self._stale, self._ruled_at = False, self.now
+        self.referee.read_cards_of([s.card_set if s.card_set in self._taught_sets else None for s in self.game.seats])
+        ruling = self.referee.rule(self.game.record.moves, self.now)
         try:
-            self.game = enter(play.move, self.game.revision, as_evidence(play.photo), "camera")
+            self._make(ruling.calls)
         except GameError as error:
-            if error.code in ("stale_revision", "no_game"):
-                return False  # A tap got there first.
-            raise
-        referee = self.referee
-        self.referee = referee.amended() if play.rewrite else referee.moved(before, play.move, self.now, by_camera=True)
-        return True
+            if error.code not in ("stale_revision", "no_game"):
+                raise
+            self._stale = True  # A tap got there first.
+        self._show(ruling)
+
+    def _catch_up(self, own: Snapshot | None = None) -> None:
+        while self._changes:
+            game = self._changes.popleft()
+            if game and game.game_id == self.game.game_id and game.revision >= self.game.revision:
+                known, self.game = self.game, game
+                if game is not own:
+                    self._tapped(known, game)
+
+    def _tapped(self, known: Snapshot, game: Snapshot) -> None:
+        self._stale, moves = True, game.record.moves
+        if len(game.steps) < len(known.steps) or (game.change == "redo" and game.revision > known.revision):
+            self._pinned, self._made = {}, {}
+            self.referee.start_over(moves, self.now)
+            return
+        for position, step in enumerate(game.steps):
+            old = known.steps[position] if position < len(known.steps) else None
+            if old is None or (old.move, old.by) != (step.move, step.by):
+                self._pinned[position] = step.move
+        self.referee.tapped(moves, dict(self._pinned), len(game.steps) > len(known.steps), self.now)
+
+    def _make(self, calls: Sequence[Call]) -> None:
+        entered = min(len(self.game.steps), len(calls))
+        open_to_revision = (at for at in range(self.referee.taken_as_read, entered) if at not in self._pinned)
+        changed = {at: self._entry(at, calls) for at in open_to_revision if _differ(self._made.get(at), calls[at])}
+        if changed or entered < len(self.game.steps):
+            self._catch_up(self._door.reread(entered, changed, self.game.revision))
+            self._made |= {at: calls[at] for at in changed}
+        for at in range(entered, len(calls)):
+            if self._stale:
+                return
+            self._catch_up(self._door.enter(self._entry(at, calls), self.game.revision))
+            self._made[at] = calls[at]
+
+    def _entry(self, position: int, calls: Sequence[Call]) -> Entry:
+        call, evidence = calls[position], None
+        if isinstance(call.source, Herd):
+            cows = photos.rolled(call.source, call.thrown)
+            standing = call.move["standing"] if len(cows) == call.thrown else None
+            evidence = photos.of_a_roll(cows, self.view_size, standing)
+        elif call.source and call.doubt:
+            evidence = photos.of_cards(call.source.showing)
+        return Entry(call.move, "camera", evidence, call.doubt)
+
+    def _show(self, ruling: Ruling) -> None:
+        question = ruling.question
+        if isinstance(question, RollQuestion) and question.herd:
+            question = replace(question, photo=self._photo_of(question.herd))
+        elif isinstance(question, CardQuestion) and question.showing:
+            same = isinstance(self.question, CardQuestion) and self.question.showing == question.showing
+            question = replace(
+                question, photo=self.question.photo if same and self.question else photos.of_cards(question.showing)
+            )
+        self.question = question
+        self.notices = tuple(
+            replace(one, photo=self._photo_of(one.herd)) if one.herd else one for one in ruling.notices
+        )
+
+    def _photo_of(self, herd: Herd) -> Evidence | None:
+        cows = photos.rolled(herd, None)
+        if cows != self._photo[0]:
+            self._photo = cows, photos.of_a_roll(cows, self.view_size)
+        return self._photo[1]
+
+
+def _differ(made: Call | None, call: Call) -> bool:
+    """In anything that the players would see."""
+
+    def cows(one: Call) -> object:
+        return one.source.cows if isinstance(one.source, Herd) else None
+
+    return made is None or (made.move, made.doubt, made.thrown, cows(made)) != (
+        call.move,
+        call.doubt,
+        call.thrown,
+        cows(call),
+    )

@@ -1,22 +1,17 @@
 """Follows a recorded game as fast as it decodes, with nobody there to tap."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from calibration.profile import Profile
-from companion.camera.eye import Eye
 from companion.camera.follower import Follower
-from companion.evidence import Evidence
-from companion.games.protocol import Move
+from companion.camera.pipeline import play
 from companion.games.ushikoro import USHIKORO
-from companion.match import MadeBy, Seat, Snapshot, next_step, opening_step
+from companion.match import Entry, Seat, Snapshot, opening_step
 from companion.referee.verdicts import Notice, Question
-from vision.sources import Frame, Stream
-
-_PATIENCE = 120.0
-"""Seconds of the recording in which a question may yet answer itself, which can take until the next turn's rolls."""
+from vision.sources import Stream
 
 
 class Notebook:
@@ -26,55 +21,62 @@ class Notebook:
         """Raises GameError."""
         opening = opening_step(USHIKORO.name, len(seats), first, None)
         self._game = Snapshot(0, USHIKORO.name, tuple(seats), {}, datetime.now(UTC), opening)
+        self._listeners: list[Callable[[Snapshot | None], None]] = []
+
+    def listen(self, listener: Callable[[Snapshot | None], None]) -> Callable[[], None]:
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
 
     def snapshot(self) -> Snapshot:
         return self._game
 
-    def submit(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
-        steps = (*self._game.steps, next_step(self._game.state, move, by, evidence))
-        self._game = replace(self._game, steps=steps, revision=revision + 1, change="move")
-        return self._game
+    def enter(self, entry: Entry, revision: int) -> Snapshot:
+        return self._become(replace(self._game.extended(entry), revision=revision + 1, change="move"))
 
-    def rewrite_last(self, move: Move, revision: int, evidence: Evidence | None = None, by: MadeBy = "tap") -> Snapshot:
-        self._game = replace(self._game, steps=self._game.steps[:-1])
-        self._game = replace(self.submit(move, revision, evidence, by), change="rewrite")
-        return self._game
+    def reread(self, keep: int, entries: Mapping[int, Entry], revision: int) -> Snapshot:
+        kept = replace(self._game, steps=self._game.steps[:keep])
+        return self._become(
+            replace(kept.revised(entries) if entries else kept, revision=revision + 1, change="rewrite")
+        )
+
+    def _become(self, game: Snapshot) -> Snapshot:
+        self._game = game
+        for listener in self._listeners:
+            listener(game)
+        return game
 
 
-@dataclass(frozen=True)
+@dataclass
 class Ending:
-    """Where following stopped: at `time` in the recording, and at this question if one was open."""
+    """The game as it stood at `time`, when the recording ended. `lengths` has when it first had so many moves."""
 
     game: Snapshot
-    time: float
+    time: float = 0.0
+    lengths: dict[int, float] = field(default_factory=dict)
     question: Question | None = None
-    view_lost: bool = False
+    fault: str | None = None
+
+    def entered_at(self, position: int) -> float:
+        return min((time for length, time in self.lengths.items() if length > position), default=self.time)
 
 
 def watch(
-    recording: Stream, profile: Profile, notebook: Notebook, on_notice: Callable[[float, Notice], None]
+    recording: Stream, profile: Profile, notebook: Notebook, warn: Callable[[float, Notice | str], None]
 ) -> Ending:
-    eye = Eye(profile)
-    follower = Follower(notebook, notebook.snapshot(), profile.card_sets, recorded=True)
+    """`warn` is told each notice, and each fault of the picture, as it comes."""
+    follower, ending = Follower(notebook, notebook.snapshot(), -math.inf), Ending(notebook.snapshot())
+    follower.look_through(profile.size, profile)
     told: set[str] = set()
-    time, asked_at, last_seen = 0.0, math.inf, -math.inf
-    while time - asked_at < _PATIENCE:
-        try:
-            time = recording.grab()
-        except EOFError:
-            follower.now = math.inf  # Nothing more will happen, so nothing is worth waiting for.
-            follower.hear()
-            break
-        if time - last_seen < eye.interval:
-            continue
-        follower.now = last_seen = time
-        follower.hear(eye.see(Frame(time, recording.retrieve()), follower.needs), eye.survey)
-        for notice in follower.ruling.notices:
+    for pipeline, time, observations in play(recording, profile, len(follower.game.seats)):
+        ending.time = time
+        follower.hear(observations, ending.time)
+        ending.lengths.setdefault(len(follower.game.steps), ending.time)
+        for notice in follower.notices:
             if notice.id not in told:
                 told.add(notice.id)
-                on_notice(time, notice)
-        awaiting = follower.state.awaiting
-        if awaiting and awaiting.kind not in ("reveal", "roll"):
-            break
-        asked_at = min(asked_at, time) if follower.ruling.question or eye.view.lost else math.inf
-    return Ending(follower.game, min(time, asked_at), follower.ruling.question, eye.view.lost)
+                warn(ending.time, notice)
+        if (fault := pipeline.scene.fault) and fault != ending.fault:
+            warn(ending.time, fault)
+        ending.fault = fault
+    follower.hear((), math.inf)  # Nothing more will happen, so nothing is worth waiting for.
+    return replace(ending, game=follower.game, question=follower.question)

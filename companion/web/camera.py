@@ -1,7 +1,7 @@
-"""The camera's picture, and the answers to its questions and notices."""
+"""The camera's picture, and the answers to its questions, doubts and notices."""
 
 import io
-from typing import Literal
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from flask_babel import gettext
 from pydantic import BaseModel, StrictInt
 
 from companion.camera.report import misread_report
-from companion.referee.verdicts import RollQuestion
+from companion.evidence import Evidence
 from companion.web.api import read_json
 from companion.web.context import services
 from vision.images import encode_jpeg, shrink
@@ -33,6 +33,11 @@ class _Flip(_Tap):
 class _Answer(_Tap):
     question: StrictInt
     standing: StrictInt | None = None
+
+
+class _Verdict(_Tap):
+    position: StrictInt
+    move: dict[str, Any] | None = None
 
 
 class _Settlement(_Tap):
@@ -60,9 +65,12 @@ def preview() -> Response:
 @blueprint.get("/questions/<int:question>.jpg")
 def question_photo(question: int) -> Response:
     asked = services().camera.status().question
-    if not isinstance(asked, RollQuestion) or asked.id != question or asked.photo is None:
-        abort(404)
-    return _uncached(Response(asked.photo.photo.jpeg, mimetype="image/jpeg"))
+    return _photo(asked.photo if asked and asked.id == question else None)
+
+
+@blueprint.get("/notices/<name>.jpg")
+def notice_photo(name: str) -> Response:
+    return _photo(next((one.photo for one in services().camera.status().notices if one.id == name), None))
 
 
 @blueprint.post("/flip")
@@ -91,11 +99,19 @@ def again() -> dict[str, object]:
     return _done()
 
 
+@blueprint.post("/settle")
+def settle() -> dict[str, object]:
+    tap = read_json(_Verdict)
+    with services().camera.answering(tap.revision) as answers:
+        answers.settle_doubt(tap.position, tap.move)
+    return _done()
+
+
 @blueprint.post("/notice")
 def notice() -> dict[str, object]:
     tap = read_json(_Settlement)
     with services().camera.answering(tap.revision) as answers:
-        answers.settle(tap.notice, table_is_right=tap.right == "table")
+        answers.settle_notice(tap.notice, table_is_right=tap.right == "table")
     return _done()
 
 
@@ -107,6 +123,12 @@ def report() -> Response:
     if not packed:
         abort(404, gettext("There is no photo of a roll to report."))
     return _uncached(send_file(io.BytesIO(packed), "application/zip", True, "makiba-misread.zip"))
+
+
+def _photo(photo: Evidence | None) -> Response:
+    if photo is None:
+        abort(404)
+    return _uncached(Response(photo.jpeg, mimetype="image/jpeg"))
 
 
 def _uncached(response: Response) -> Response:

@@ -1,4 +1,4 @@
-"""The routes by which the players answer the camera, with an eye that sees what the test tells it to."""
+"""The routes by which the players answer the camera, with a pipeline that sees what the test tells it to."""
 
 import io
 import json
@@ -10,47 +10,46 @@ import numpy as np
 import pytest
 
 from calibration.profile_file import load_profile
-from companion.camera import service
-from companion.camera.eye import Eye
-from companion.camera.photos import photograph
+from companion.camera import photos
+from companion.camera.pipeline import Pipeline
+from companion.camera.scene import Scene
 from companion.match import Seat
-from companion.referee.looks import AreaLook, CardLook, Survey
+from companion.table import Table
 from tests.camera.fakes import FakeCamera
 from tests.camera.made_up import Sitting
 from tests.support.waiting import wait_until
+from vision.detections import Crop
 from vision.images import decode_image
-
-AREA = ((40.0, 40.0), (700.0, 40.0), (700.0, 470.0), (40.0, 470.0))
-PHOTO = photograph(np.full((540, 960, 3), 200, np.uint8), AREA, 20)
 
 
 class Live(Sitting):
-    """A sitting whose looks go through the running camera."""
+    """A sitting whose observations go through the running camera, by its own clock."""
 
     def __init__(self, running, client, profile, monkeypatch):
         self.camera, self.client, self.taught = running.camera, client, []
-        looks = self._looks = queue.Queue()
+        told = self._told = queue.Queue()
+        super().__init__(door=running.table)
 
-        class ToldEye(Eye):
-            surveyed = None
+        def see(_pipeline, _frame, _seats):
+            if self._heard:
+                told.task_done()
+            self._heard = told.qsize()
+            return told.get() if self._heard else []
 
-            def see(self, frame, needs):
-                if self.surveyed is not None:
-                    looks.task_done()
-                told, self.surveyed = looks.get() if looks.qsize() else ((), None)
-                self.time = frame.time
-                return [replace(look, time=frame.time) for look in told]
-
-            def survey(self):
-                return replace(self.surveyed, time=self.time)
-
-        monkeypatch.setattr(service, "Eye", ToldEye)
+        self._heard, webcam = False, FakeCamera()
+        grab = webcam.grab
+        monkeypatch.setattr(webcam, "grab", lambda: grab() and self.now + next(self.ids) * 1e-6)
+        monkeypatch.setattr(Pipeline, "see", see)
+        monkeypatch.setattr(Scene, "interval", 0)
         running.table.start("ushikoro", [Seat(name, card_set=seat) for seat, name in enumerate(("Aki", "Ben"))])
         self.camera.on_correction = lambda key, image, cows: self.taught.append((key, image.shape, cows))
         self.camera.set_profile(profile)
-        self.camera.set_source(FakeCamera())
+        self.camera.set_source(webcam)
         self.camera.start()
-        super().__init__(door=running.table)
+        self.see()
+
+    def _follower(self, card_sets, taught):
+        return None
 
     @property
     def question(self):
@@ -60,10 +59,11 @@ class Live(Sitting):
     def notices(self):
         return self.camera.status().notices
 
-    def see(self, *looks, after=0, survey=None):
-        looks = [replace(look, photo=PHOTO) if isinstance(look, AreaLook) else look for look in looks]
-        self._looks.put((looks, survey or Survey(0)))
-        wait_until(lambda: not self._looks.unfinished_tasks)
+    def see(self, *observations, after=0.1):
+        self.now += after
+        for batch in (observations, ()):  # The second makes sure of a frame with the new time.
+            self._told.put(batch)
+        wait_until(lambda: not self._told.unfinished_tasks)
 
     def post(self, route, expect=200, **fields):
         response = self.client.post(route, json={"revision": self.door.snapshot().revision, **fields})
@@ -85,15 +85,23 @@ def rolling(at):
 
 def test_flipping_a_cow_rewrites_the_roll_and_teaches_the_profile(rolling):
     rolling.throw("Sf")
-    cow = rolling.lying[1]
+    cow = rolling.herd.cows[1].cow
     rolling.post("/camera/flip", cow=1)
     assert rolling.story == [[1, 4], 2]
     [(key, shape, [(centre, standing)])] = rolling.taught
     assert (shape, centre, standing) == ((540, 960, 3), pytest.approx((cow.x, cow.y)), True)
-    rolling.change(0, standing=False)
+    rolling.look_again(0, "f")
     assert rolling.story == [[1, 4], 2], "the players' verdict beats the camera's"
     rolling.post("/camera/flip", cow=1)
     assert (rolling.story, rolling.taught[-1]) == ([[1, 4], 1], (key, shape, []))
+
+
+def test_a_flip_adds_to_what_plus_and_minus_did(rolling):
+    rolling.roll("ff")
+    rolling.throw("ffff")
+    rolling.post("/api/rewrite", move={"type": "roll", "standing": 2})
+    rolling.post("/camera/flip", cow=0)
+    assert rolling.rolls == [0, 3]
 
 
 def test_only_a_cow_of_the_last_move_can_be_flipped(rolling):
@@ -107,60 +115,108 @@ def test_only_a_cow_of_the_last_move_can_be_flipped(rolling):
     assert (rolling.story, rolling.taught) == ([[1, 4], 1, 0], [])
 
 
-def test_a_question_is_answered_by_flipping_and_confirming(rolling):
-    rolling.roll("f?")
-    asked = rolling.question.id
-    assert rolling.client.get(f"/camera/questions/{asked}.jpg").data == PHOTO.jpeg
-    rolling.post("/camera/flip", cow=1, question=asked)
-    assert (rolling.story, rolling.question.standing) == ([[1, 4]], 0)
-    rolling.post("/camera/answer", question=asked)
-    assert (rolling.story, rolling.question) == ([[1, 4], 0], None)
-    assert [standing for _, standing in rolling.taught[0][2]] == [False]
-    assert rolling.client.get(f"/camera/questions/{asked}.jpg").status_code == 404
-    rolling.post("/camera/answer", 409, question=asked)
+def test_a_cow_flipped_in_a_short_roll_stays_flipped_when_the_rest_is_rolled_in(rolling):
+    rolling.roll("ff")
+    rolling.throw("Sff")
+    rolling.wait(2)
+    asked = rolling.question
+    assert rolling.client.get(f"/camera/questions/{asked.id}.jpg").data == asked.photo.jpeg
+    rolling.post("/camera/flip", cow=1, question=asked.id)
+    assert [cow.standing for cow in rolling.question.photo.cows] == [True, True, False]
+    rolling.throw_in("S")
+    assert (rolling.rolls, rolling.doubts, rolling.question) == ([0, 3], {}, None)
+    assert rolling.client.get(f"/camera/questions/{asked.id}.jpg").status_code == 404
+
+
+def test_a_count_tapped_for_an_old_question_does_not_land_on_a_new_throw(rolling):
+    rolling.roll("ff")
+    rolling.throw("Sff")
+    rolling.wait(2)
+    old = rolling.question.id
+    rolling.pick_up()
+    rolling.throw("SSS")
+    rolling.wait(2)
+    rolling.post("/camera/answer", 409, question=old, standing=1)
+    rolling.post("/camera/answer", question=rolling.question.id, standing=4)
+    assert rolling.rolls == [0, 4]
 
 
 @pytest.mark.parametrize(("poses", "count", "taught"), [("S¿", 2, [True]), ("?¿", 1, []), ("S¿", 0, None)])
-def test_a_count_teaches_only_the_cows_that_it_settles(rolling, poses, count, taught):
+def test_a_settled_doubt_teaches_only_the_cows_that_it_settles(rolling, poses, count, taught):
     rolling.roll(poses)
-    rolling.post("/camera/answer", question=rolling.question.id, standing=count)
-    assert rolling.story == [[1, 4], count]
-    assert rolling.door.snapshot().last_step.photo is not None
+    rolling.post("/camera/settle", position=1, move={"type": "roll", "standing": count})
+    rolling.wait(1)
+    assert (rolling.story, rolling.doubts) == ([[1, 4], count], {})
+    assert rolling.game.last_step.photo is not None
     assert [[standing for _, standing in cows] for *_, cows in rolling.taught] == ([] if taught is None else [taught])
 
 
-@pytest.mark.parametrize(("poses", "route"), [("SS", "/camera/again"), ("S?", "/camera/again"), ("SS", "/api/undo")])
+def test_a_doubt_outlives_a_restart_and_is_settled_turns_later(rolling, running):
+    rolling.roll("S¿")
+    rolling.roll("ffff")
+    rolling.reveal(2, 2)
+    assert Table(running.store).snapshot().steps[1].doubt == rolling.game.steps[1].doubt
+    rolling.camera.set_source(None)
+    rolling.post("/camera/settle", position=1, move={"type": "roll", "standing": 2})
+    assert (rolling.story, rolling.doubts, rolling.state.stones[0]) == ([[1, 4], 2, 0, [2, 2]], {}, 2)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "status", "error"),
+    [
+        ({"position": 0}, 409, "stale_revision"),
+        ({"position": 9}, 409, "stale_revision"),
+        ({"position": 2, "move": {"type": "roll", "standing": 3}}, 409, "later_moves"),
+        ({"position": 2, "move": {"type": "roll", "standing": 9}}, 422, None),
+    ],
+)
+def test_a_verdict_that_does_not_fit_changes_nothing(rolling, verdict, status, error):
+    rolling.roll("ff")
+    rolling.roll("SS¿f")
+    rolling.reveal(3, 2)
+    while rolling.state.awaiting.kind == "roll":  # With a third stone the roller would have bought one of these cows.
+        rolling.post("/api/moves", move={"type": "roll", "standing": rolling.state.awaiting.cows})
+    before = rolling.story, rolling.doubts
+    assert error in (None, rolling.post("/camera/settle", status, **verdict)["error"])
+    assert (rolling.story, rolling.doubts) == before
+
+
+def test_a_second_throw_replaces_the_first_with_one_tap(rolling):
+    rolling.roll("ff")
+    rolling.roll("SS")
+    [second] = rolling.game.steps[1].doubt.others
+    rolling.post("/camera/settle", position=1, move=second)
+    rolling.roll("Sfff")
+    assert (rolling.rolls, rolling.doubts) == ([2, 1], {})
+
+
+@pytest.mark.parametrize(("poses", "route"), [("SS", "/camera/again"), ("S", "/camera/again"), ("SS", "/api/undo")])
 def test_after_roll_again_or_undo_the_cows_lying_there_are_not_taken(rolling, poses, route):
     rolling.throw(poses)
+    rolling.wait(2)
     rolling.post(route)
-    rolling.lay(rolling.lying)
+    rolling.see(rolling.herd, after=1)
     assert (rolling.story, rolling.question) == ([[1, 4]], None)
-    rolling.clear()
+    rolling.pick_up()
     rolling.throw("ff")
-    assert rolling.story == [[1, 4], 0]
+    assert (rolling.story, rolling.doubts) == ([[1, 4], 0], {})
 
 
 def test_after_undoing_a_reveal_the_cards_lying_there_are_not_taken(rolling):
     rolling.post("/api/undo")
-    rolling.see(CardLook(0, rolling.face_up))
+    rolling.see(rolling.showing)
     assert rolling.story == []
     rolling.reveal(2, 4)
     assert rolling.story == [[2, 4]]
 
 
-@pytest.mark.parametrize(
-    ("seen", "right", "fields"),
-    [
-        ({"ranch": 2}, "table", (3, 4)),
-        ({"prairie": 5}, "table", (4, 6)),
-        ({"ranch": 2, "prairie": 4}, "table", (3, 5)),
-        ({"ranch": 2}, "score", (4, 4)),
-    ],
-)
-def test_one_tap_makes_either_side_of_a_field_right(at, seen, right, fields):
-    at.reveal(1, 1, **seen)
+@pytest.mark.parametrize(("moved", "right", "ranch"), [(0, "table", -1), (1, "table", -1), (0, "score", 0)])
+def test_one_tap_makes_either_side_of_a_field_right(at, moved, right, ranch):
+    for number, out_by in ((1, 0), (2, 0), (3, 0), (1, 1), (2, 1)):
+        at.reveal(number, number, ranch=at.state.ranch - out_by, prairie=at.state.prairie + moved * out_by)
+    before = at.state
     at.post("/camera/notice", notice=at.notices[0].id, right=right)
-    assert ((at.state.ranch, at.state.prairie), at.notices) == (fields, ())
+    assert (at.state.ranch - before.ranch, at.state.prairie - before.prairie, at.notices) == (ranch, moved, ())
 
 
 def test_trusting_the_die_goes_back_to_its_turn_and_redo_returns(at):
@@ -168,14 +224,7 @@ def test_trusting_the_die_goes_back_to_its_turn_and_redo_returns(at):
     at.reveal(2, 2)
     at.reveal(3, 3, die=2)
     at.post("/camera/notice", notice=at.notices[0].id, right="table")
-    assert (at.state.turn, at.story, len(at.door.snapshot().redo)) == (2, [[1, 1]], 2)
-
-
-def test_an_unclear_topple_is_accepted_with_one_tap(rolling):
-    rolling.throw("SS")
-    rolling.change(0, standing=False, sure=False)
-    rolling.post("/camera/notice", notice=rolling.notices[0].id, right="table")
-    assert (rolling.story, rolling.notices) == ([[1, 4], 1], ())
+    assert (at.state.turn, at.story, len(at.game.redo)) == (2, [[1, 1]], 2)
 
 
 def test_a_misread_report_has_the_photo_both_verdicts_and_the_profile_but_no_name(rolling, tmp_path):
@@ -187,15 +236,20 @@ def test_a_misread_report_has_the_photo_both_verdicts_and_the_profile_but_no_nam
         profile = load_profile(tmp_path / archive.extract("table.profile", tmp_path))
     report = json.loads(text)
     assert [cow["pose"] for cow in report["reading"] + report["correction"]] == ["standing", *["fallen"] * 3]
-    assert report["reading"][0]["x"] == pytest.approx(rolling.lying[0].x, abs=0.1)
+    assert report["reading"][0]["x"] == pytest.approx(rolling.herd.cows[0].cow.x, abs=0.1)
     assert photo.shape[1::-1] == profile.size
     assert b"Aki" not in text
 
 
-def test_a_stored_photo_holds_the_rolling_area_and_nothing_beyond():
-    room = np.full((400, 400, 3), (0, 0, 255), np.uint8)
-    down, across = np.indices((400, 400))
-    room[abs(down - 200) + abs(across - 200) < 140] = 100
-    photo = photograph(room, ((200, 100), (300, 200), (200, 300), (100, 200)), 20)
-    assert (photo.origin, photo.width, photo.height) == ((80, 80), 240, 240)
+def test_a_stored_photo_holds_the_cows_and_their_surroundings_and_nothing_between():
+    room = np.full((540, 960, 3), 100, np.uint8)
+    room[200:340, 380:580] = (0, 0, 255)
+    cows = [
+        replace(
+            seen, cow=replace(seen.cow, x=x, y=y), crop=Crop(room[y - 80 : y + 80, x - 80 : x + 80], (x - 80, y - 80))
+        )
+        for seen, (x, y) in zip(Sitting().cows("Sf"), ((200, 150), (760, 400)), strict=True)
+    ]
+    photo = photos.of_a_roll(cows, (960, 540))
+    assert (photo.origin, photo.width, photo.height) == ((120, 70), 720, 410)
     assert np.abs(decode_image(photo.jpeg, "photo").astype(int) - 100).max() < 5

@@ -1,4 +1,4 @@
-"""Generated video through the real models: whatever happens at the table, no move is wrong or doubled."""
+"""Generated video through the real models: whatever the players' habits, no move is wrong or doubled."""
 
 import math
 from types import SimpleNamespace
@@ -7,51 +7,23 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.camera.eye import Eye
-from companion.camera.follower import Follower
-from companion.camera.watching import Notebook
+from companion.camera.watching import Notebook, watch
 from companion.match import Seat
-from tests.support.filmed_game import FilmedGame
-from vision.sources import Frame
-
-ANSWER_AFTER = 4.0
+from tests.support.filmed_game import FilmedGame, FilmStream
 
 
-def follow(game, profile, camera=lambda _time, image: image):
-    """Follows the film beside players who answer late, and checks the record. Gives what they were asked and told."""
+def follow(game, profile, camera=None, wrong=()):
+    """Follows the film with nobody to tap, and checks all moves but those expected to be `wrong`."""
     game.film.hold(0.5)
-    notebook = Notebook([Seat(f"P{seat}", card_set=seat) for seat in game.seats])
-    eye, follower = Eye(profile), Follower(notebook, notebook.snapshot(), profile.card_sets)
-    heard = SimpleNamespace(asked=[], answered=[], notices=set(), eye=eye)
-    waiting_since, last_frame = math.inf, -math.inf
-
-    def waiting_for():
-        question, awaiting = follower.ruling.question, follower.state.awaiting
-        return getattr(question, "reason", "cards") if question else awaiting and awaiting.kind == "steal" and "steal"
-
-    def answer():
-        heard.answered.append(waiting_for())
-        notebook.submit(game.moves[len(follower.game.steps)], follower.game.revision)
-        follower.hear()
-        eye.refresh()
-
-    for time, image in game.film.frames():
-        if time - last_frame >= eye.interval:
-            follower.now = last_frame = time
-            follower.hear(eye.see(Frame(time, camera(time, image)), follower.needs), eye.survey)
-        heard.notices |= {(notice.kind, notice.seen, notice.expected) for notice in follower.ruling.notices}
-        heard.asked += [question] if (question := follower.ruling.question) and question not in heard.asked else []
-        waiting_since = min(waiting_since, time) if waiting_for() else math.inf
-        if time - waiting_since >= ANSWER_AFTER:
-            answer()
-            waiting_since = math.inf
-    while waiting_for():
-        answer()
-    assert [dict(step.move) for step in follower.game.steps] == game.moves
-    # The models may be unsure of a cow now and then. Any other tap is up to the test to expect.
-    heard.taps = [reason for reason in heard.answered if reason != "unsure"]
-    assert heard.answered.count("unsure") <= 1 + sum(move["type"] == "roll" for move in game.moves) // 3
-    return heard
+    heard, notebook = [], Notebook([Seat(f"P{seat}", card_set=seat) for seat in game.seats])
+    ending = watch(FilmStream(game.film, camera), profile, notebook, lambda time, what: heard.append((time, what)))
+    made = [game.moves[at] if at in wrong else dict(move) for at, move in enumerate(ending.game.moves)]
+    assert made == game.moves
+    reasons = {at: ending.game.steps[at].doubt.reason for at in ending.game.doubts}
+    # The models may be unsure of a cow now and then. Any other doubt is up to the test to expect.
+    assert list(reasons.values()).count("pose") <= 1
+    doubts = {at: reason for at, reason in reasons.items() if reason != "pose"}
+    return SimpleNamespace(doubts=doubts, heard=heard, game=ending.game)
 
 
 @pytest.fixture
@@ -60,192 +32,150 @@ def game():
     return FilmedGame(2).play([2, 4])
 
 
-@pytest.mark.parametrize(
-    ("players", "moves", "options"),
-    [
-        (2, [[4, 4], [2, 3], 3, 2, [3, 2], 3, 5, [3, 2], 3, 4, [1, 1], [4, 4]], {"face_up_discards": True}),
-        (
-            4,
-            [
-                [4, 4, 4, 2],
-                2,
-                [2, 1, 1, 4],
-                2,
-                7,
-                [1, 3, 3, 1],
-                [1, 4, 3, 4],
-                0,
-                1,
-                [2, 3, 2, 1],
-                2,
-                [4, 2, 1, 2],
-                2,
-                4,
-            ],
-            {},
-        ),
-    ],
-    ids=["two players", "four players"],
-)
-def test_a_whole_game_with_discards_owned_cows_and_a_turn_where_all_collide(film_profile, players, moves, options):
-    game = FilmedGame(players, seed=players, **options).play(*moves)
+def test_a_whole_game_with_face_up_discards_owned_cows_and_turns_where_all_collide(film_profile):
+    game = FilmedGame(2, seed=2, face_up_discards=True)
+    game.play([4, 4], [2, 3], 3, 2, [3, 2], 3, 5, [3, 2], 3, 4, [1, 1], [4, 4])
     assert game.state.finished
     assert any(game.state.cows)
-    assert follow(game, film_profile).taps == []
+    followed = follow(game, film_profile)
+    assert (followed.doubts, followed.heard) == ({}, [])
 
 
-def test_a_whole_game_of_three_with_the_thefts_victim_tapped_after_the_roll(film_profile):
+@pytest.mark.parametrize("victim", [0, 2])
+def test_a_thefts_victim_is_told_by_the_stones(film_profile, victim):
     game = FilmedGame(3, seed=3).play([1, 4, 3], 1, 2, 1, [2, 3, 4])
-    game.note("steal", victim=2)
-    game.play(2, 3, 1, [3, 1, 1], 2, [4, 4, 4], [1, 1, 3], 4, [3, 3, 1], 1)
-    assert game.state.finished
-    assert follow(game, film_profile).taps == ["steal"]
+    assert game.state.awaiting.kind == "steal"
+    victim = game.state.awaiting.choices[victim // 2]
+    game.note("steal", victim=victim)
+    assert set(follow(game.play(2, 3), film_profile).doubts.values()) <= {"choice"}
 
 
-@pytest.mark.parametrize("cover", [0, -5.5], ids=["over the cows", "beside them"])
-def test_a_hand_resting_over_the_roll(film_profile, game, cover):
-    game.roll(3, rest=2.5, cover=cover)
-    assert follow(game.play(1), film_profile).taps == []
+def test_rolls_anywhere_snatched_up_at_once_while_somebody_fidgets(film_profile, game):
+    for standing, place in ((2, "far"), (5, "roll")):
+        game.throw(standing, game.state.awaiting.cows - standing, place)
+        game.film.fidget(0.5)
+        game.note("roll", standing=standing)
+        game.pick_up(place)
+    assert follow(game, film_profile).doubts == {}
 
 
-def test_cows_set_down_by_a_resting_hand_and_then_thrown(film_profile, game):
-    with game.film.hand("roll", seconds=0.2, rest=1.5, cover=-4):
-        game.table.put_cows("roll", standing=5)
+def test_a_hand_that_points_at_the_cows_and_tidies_them(film_profile, game):
+    game.throw(3, 2)
+    game.film.hold(0.3)
+    with game.film.hand("roll", rest=1.5, cover=-4):
+        pass
+    game.note("roll", standing=3)
     with game.film.hand("roll"):
-        game.table.put_cows("roll", standing=1, fallen=4)
-    game.film.hold(1)
-    game.note("roll", standing=1)
-    assert follow(game, film_profile).taps == []
+        game.table.put_cows("roll", standing=5)
+    game.film.hold(0.7)
+    assert follow(game.play(1), film_profile).doubts == {}
 
 
-def test_cows_tidied_afterwards(film_profile, game):
-    game.throw(2, 3)
-    game.film.hold(1)
-    game.note("roll", standing=2)
-    for tidied in ({"standing": 5}, {"standing": 2}):
-        with game.film.hand("roll"):
-            game.table.put_cows("roll", **tidied)
-        game.film.hold(0.7)
+def test_a_herd_counted_first_and_a_spare_cow_standing_by(film_profile, game):
+    game.take_up_the_herd()
+    with game.film.hand("roll"):
+        game.table.put_cows("roll", standing=5)
+        game.table.put_cows("outside", standing=1)
+    game.film.hold(1.5)
+    assert follow(game.play(1, 4), film_profile).doubts == {}
+
+
+def test_cards_sorted_face_up_and_fanned_over_the_table(film_profile):
+    game = FilmedGame(2)
+    game.sort_cards([4, 3])
+    game.look_at_cards(0)
+    game.play([1, 1], [2, 2], [3, 3])
+    game.sort_cards([1, 2])
+    game.reveal([4, 4], one_by_one=True)
+    assert follow(game, film_profile).doubts == {}
+
+
+def test_a_cow_that_bounces_off_the_table_is_thrown_in_again(film_profile, game):
+    game.throw(2, 2)
+    game.film.hold(1.8)
+    game.film.throw("roll", standing=1)
+    game.film.hold(0.7)
+    game.note("roll", standing=3)
     game.pick_up()
-    assert follow(game.play(4), film_profile).taps == []
+    assert follow(game.play(4), film_profile).doubts == {}
 
 
-def test_a_cow_toppling_late(film_profile, game):
+def test_a_cow_that_is_never_seen_leaves_a_doubt_and_play_goes_on(film_profile, game):
+    game.throw(3, 1)
+    game.film.hold(2)
+    game.note("roll", standing=3)
+    game.pick_up()
+    assert follow(game.play(2), film_profile, wrong=[1]).doubts == {1: "count"}
+
+
+def test_a_rethrow_is_offered_and_not_given_to_the_next_player(film_profile, game):
+    game.roll(1)
+    game.film.throw("roll", standing=4, fallen=1)
+    game.film.hold(0.7)
+    game.pick_up()
+    followed = follow(game.play(2), film_profile)
+    assert followed.doubts == {1: "again"}
+    assert followed.game.steps[1].doubt.others[0] == {"type": "roll", "standing": 4}
+
+
+def test_a_box_lid_to_roll_in_and_a_mug_put_down_mid_game(film_profile, game):
+    with game.film.hand("roll"):
+        game.table.lay_lid()
+    game.play(3)
+    game.film.put_down_a_mug("far", seat=1)
+    assert follow(game.play(2, [1, 1]), film_profile).doubts == {}
+
+
+def test_a_cow_toppling_late_counts_as_fallen_and_is_pointed_out(film_profile, game):
     game.throw(3, 2)
     game.film.hold(1)
     game.table.topple()
     game.film.hold(1)
     game.note("roll", standing=2)
     game.pick_up()
-    assert follow(game.play(4), film_profile).taps == []
+    assert set(follow(game, film_profile).doubts.values()) <= {"toppled"}
 
 
-@pytest.mark.parametrize(
-    ("outside", "first", "second"), [(1, (2, 2), (0, 1)), (0, (1, 2), (1, 1))], ids=["bounce", "handfuls"]
-)
-def test_a_cow_bouncing_out_and_two_handfuls(film_profile, game, outside, first, second):
-    game.throw(*first)
-    game.table.put_cows("outside", standing=outside)
-    game.film.hold(1.8)
-    with game.film.hand("roll"):
-        game.table.put_cows("outside")
-        game.table.add_cows("roll", *second)
-    game.film.hold(0.7)
-    game.note("roll", standing=2)
-    game.pick_up()
-    assert follow(game.play(4), film_profile).taps == []
-
-
-def test_one_cow_missing(film_profile, game):
-    game.throw(3, 1)
-    game.film.hold(2)
-    game.note("roll", standing=3)
-    game.pick_up()
-    heard = follow(game.play(2), film_profile)
-    assert heard.taps == ["count"]
-    assert (heard.asked[0].seen, heard.asked[0].expected) == (4, 5)
-
-
-def test_rolls_picked_up_within_a_second_while_somebody_fidgets(film_profile, game):
-    for standing in (2, 5):
+def test_a_lamp_and_a_bump_while_the_cows_lie_there(film_profile, game):
+    for standing, mishap in ((3, game.film.lamp), (2, game.film.bump)):
         game.throw(standing, game.state.awaiting.cows - standing)
-        game.film.fidget(0.6)
+        game.film.hold(0.7)
+        mishap()
+        game.film.hold(2)
         game.note("roll", standing=standing)
         game.pick_up()
-        game.film.fidget(0.4)
-    assert follow(game, film_profile).taps == []
+    assert follow(game.play([4, 3], 1), film_profile).doubts == {}
 
 
-def test_cards_turned_one_by_one(film_profile):
-    game = FilmedGame(4)
-    game.reveal([4, 2, 2, 2], one_by_one=True)
-    heard = follow(game.play(2), film_profile)
-    assert [question for question in heard.asked if question.kind == "cards"] == []
+def trembling(time, image):
+    shift = np.array([[1, 0, 1.5 * math.sin(23 * time) + 4 * math.sin(time)], [0, 1, 1.5 * math.cos(17 * time)]])
+    return cv2.warpAffine(image, shift, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
 
-def test_cards_left_lying_when_all_come_back_into_the_hand(film_profile):
-    game = FilmedGame(2).play([1, 1], [2, 2], [3, 3])
-    for seat in game.seats:
-        game.film.rest_hand(seat, 1)
-        game.film.hold(1)
-    assert follow(game.play([4, 4]), film_profile).taps == []
+def dusk(time, image):
+    dimmed = image * np.array([0.9, 0.93, 0.96]) ** min(time, 10)
+    return np.clip(dimmed + np.random.default_rng(round(time * 100)).normal(0, 3, image.shape), 0, 255).astype(np.uint8)
 
 
-def test_a_card_out_of_view_is_the_only_one_asked_for(film_profile):
-    game = FilmedGame(3)
-    game.lay_cards([4, 2, 2])
-    with game.film.hand(0):
-        game.table.remove_card(1)
-        game.table.turn_card(0)
-        game.table.turn_card(2)
-    game.film.hold(1)
-    game.note("reveal", cards=[4, 2, 2])
-    heard = follow(game.play(3), film_profile)
-    assert (heard.taps, heard.asked[0].cards) == (["cards"], (4, None, 2))
+def hunting(time, image):
+    resized = cv2.resize(image, (1280, 720)) if time > 4 else image
+    return cv2.convertScaleAbs(resized, alpha=0.85 + 0.15 * math.sin(5 * time))
 
 
-def test_a_lamp_switched_on_and_off(film_profile, game):
-    game.throw(3, 2)
-    game.film.hold(0.7)
-    game.film.lamp()
-    game.film.hold(1)
-    game.note("roll", standing=3)
-    game.pick_up()
-    game.play(2, [1, 1])
-    game.film.lamp(on=False)
-    assert follow(game.play([4, 3], 1), film_profile).taps == []
+@pytest.mark.parametrize("camera", [trembling, dusk, hunting])
+def test_a_camera_that_trembles_grows_dim_or_hunts_for_exposure(film_profile, game, camera):
+    followed = follow(game.play(3, 2), film_profile, camera)
+    assert (followed.doubts, followed.heard) == ({}, [])
 
 
-def test_the_camera_shifted_and_turned(film_profile, game):
-    game.throw(3, 2)
-    game.film.hold(0.7)
-    game.film.bump(0.05, 3)
-    game.film.hold(1)
-    game.note("roll", standing=3)
-    game.pick_up()
-    heard = follow(game.play(2, [4, 3], 1), film_profile)
-    assert heard.taps == []
-    assert np.allclose(heard.eye.view.zones_in(film_profile.size).roll, game.film.zones()["roll"], atol=8)
+def test_a_camera_that_shakes_beyond_following_says_so_within_five_seconds(film_profile, game):
+    began, chance = game.film.now, np.random.default_rng(0)
+    game.film.hold(5)
 
+    def shaken(time, image):
+        skew = np.eye(2, 3) + chance.normal(0, 1, (2, 3)) * (0.06, 0.06, 25) * (time > began)
+        return cv2.warpAffine(image, skew, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
 
-def test_a_camera_that_changes_its_resolution_and_hunts_for_exposure(film_profile, game):
-    changed_at = game.film.now
-
-    def camera(time, image):
-        resized = cv2.resize(image, (1280, 720)) if time > changed_at else image
-        return cv2.convertScaleAbs(resized, alpha=0.85 + 0.15 * math.sin(5 * time))
-
-    assert follow(game.play(3, 2), film_profile, camera).taps == []
-
-
-def test_a_die_and_a_field_that_disagree_with_the_score_are_noticed(film_profile):
-    game = FilmedGame(2)
-    game.lay_cards([1, 1])
-    with game.film.hand(0):
-        game.table.set_die(5)
-        game.table.set_herd("ranch", 1)
-        for seat in game.seats:
-            game.table.turn_card(seat)
-    game.film.hold(1)
-    game.note("reveal", cards=[1, 1])
-    assert follow(game, film_profile).notices == {("die", 5, 1), ("field", 1, 3)}
+    (time, fault), *_ = follow(game, film_profile, shaken).heard
+    assert fault in ("shake", "moved")
+    assert time - began < 5

@@ -1,39 +1,86 @@
-"""A whole game on a tablet, with its rolls coming from video through the models."""
+"""Whole games on a tablet, with their moves coming from video through the models."""
 
 from playwright.sync_api import expect
 
-from companion.match import Seat
+from companion.evidence import Doubt
+from companion.match import Entry, Seat
 from tests.support.filmed_game import FilmedGame
-from tests.support.ushikoro import caught_up, enter, open_board
+from tests.support.screens import skip_guard
+from tests.support.ushikoro import caught_up, open_board, play, start
 from tests.support.waiting import wait_until
 from vision.sources import VideoFile
 
 
-def test_cards_are_tapped_late_and_the_rolls_come_from_video(server, tablets, film_profile, tmp_path):
-    game = FilmedGame(2, seed=5).play([4, 4], [2, 3], 3, 2, [3, 2], 3, 5, [1, 1], [2, 2], [3, 4], 4, 1)
+def tap(page, selector):
+    skip_guard(page)
+    page.locator(selector).click()
+
+
+def test_an_untidy_game_goes_on_past_a_doubt_that_is_settled_two_turns_later(server, tablets, film_profile, tmp_path):
+    game = FilmedGame(2, seed=5, stones_in_view=False)
+    game.sort_cards([2, 3])
+    game.play([2, 4])
+    game.throw(1, 3, "far")  # The fifth cow stands beyond the picture's edge.
+    game.film.hold(0.7)
+    game.note("roll", standing=2)
+    game.pick_up("far")
+    game.play(1, [1, 1], [3, 3])
+    two_turns_later = len(game.moves)
+    game.play([4, 4], [2, 2], [3, 3])
+    game.film.hold(1)
     video = VideoFile(game.film.write_video(tmp_path / "game.mp4"))
-    video.speed = 2.5
+    video.speed = float("inf")
     server.services.profiles.borrow(film_profile)
     server.camera.set_source(video)
-    server.table.start("ushikoro", [Seat("Aki", "red"), Seat("Ben", "blue")])
-    page = open_board(tablets)
-    expect(page.locator("#camera-state")).not_to_have_attribute("data-state", "off")
+    page = open_board_on(server, tablets)
 
-    for made, move in enumerate(game.moves):
-        if move["type"] == "reveal":
-            caught_up(page, server.table)
-            enter(page, move)
-            continue
-        wait_until(lambda made=made: len(server.table.snapshot().steps) > made or server.camera.status().question)
-        if len(server.table.snapshot().steps) == made:
-            expect(page.locator("#question")).to_be_visible()
-            caught_up(page, server.table)
-            enter(page, move)
+    wait_until(lambda: len(server.table.snapshot().steps) >= two_turns_later, "two more turns")
+    wait_until(lambda: server.table.snapshot().state.finished, "the end")
+    assert server.table.snapshot().state.winners == (0, 1)
+    expect(page.locator("#last-doubts")).to_have_attribute("data-decisive", "true")
+    expect(page.locator("#last-doubts .photo .mark").first).to_be_visible()
+    tap(page, "#last-doubts button")
+    tap(page, "#doubt-1 [data-standing='2']")
 
+    expect(page.locator("#winners h2")).to_have_text("Aki wins!")
     ended = server.table.snapshot()
-    assert [dict(step.move) for step in ended.steps] == game.moves
-    assert all(roll.step.photo for roll in ended.rolls)
-    assert sum(roll.step.by == "camera" for roll in ended.rolls) >= len(ended.rolls) / 2
-    [winner] = game.state.winners
-    expect(page.locator("#winners")).to_contain_text(ended.names[winner])
-    expect(page.locator("#winners")).not_to_contain_text(ended.names[1 - winner])
+    assert ([dict(move) for move in ended.moves], game.state.winners) == (game.moves, (0,))
+    assert [step.by for step in ended.steps].count("tap") == 1
+
+
+def open_board_on(server, tablets):
+    server.table.start("ushikoro", [Seat("Aki", "red", 0), Seat("Ben", "blue", 1)])
+    return open_board(tablets)
+
+
+def doubted(table, move, reason, *others):
+    table.enter(Entry(move, "camera", doubt=Doubt(reason, others)), table.snapshot().revision)
+
+
+def test_doubted_cards_are_settled_in_the_middle_of_a_game(server, tablets):
+    start(server.table, names=("Aki", "Ben"))
+    doubted(server.table, {"type": "reveal", "cards": [1, 1]}, "cards")
+    play(server.table, [2, 2], [3, 3])
+    page = open_board(tablets)
+    tap(page, "#open-doubts")
+    for seat in (0, 1):
+        tap(page, f"#doubt-0 label:has([name=seat-{seat}][value='4'])")
+    tap(page, "#doubt-0 button")
+    expect(page.locator("#open-doubts")).to_have_count(0)
+    assert server.table.snapshot().moves[0]["cards"] == [4, 4]
+
+
+def test_a_verdict_that_the_later_moves_do_not_fit_offers_to_correct_the_counts(server, tablets):
+    start(server.table, [2, 4], names=("Aki", "Ben"))
+    doubted(server.table, {"type": "roll", "standing": 2}, "pose", {"type": "roll", "standing": 3})
+    play(server.table, 0, [3, 3], [1, 3])
+    play(server.table, server.table.snapshot().state.awaiting.cows)
+    before = server.table.snapshot().moves
+    page = open_board(tablets)
+    caught_up(page, server.table)
+    tap(page, "#open-doubts")
+    tap(page, "#doubt-1 [data-standing='3']")
+    expect(page.locator("#misfit")).to_be_visible()
+    tap(page, "#adjust-instead")
+    expect(page.locator("#adjust")).to_be_visible()
+    assert (server.table.snapshot().moves, server.table.snapshot().doubts) == (before, ())

@@ -1,10 +1,6 @@
 """When cards count, whose they are, and the checks made at a reveal."""
 
-from dataclasses import replace
-
-import pytest
-
-from companion.referee.looks import Survey
+from companion.referee.observations import Lull, Tally
 from tests.camera.made_up import HOMES, Sitting
 
 
@@ -17,82 +13,59 @@ def after_collisions(*turns, players=2):
 
 def test_cards_turned_one_by_one_count_once_all_are_up():
     at = Sitting()
-    for seat, number in enumerate((1, 2, 2)):
+    at.reveal(1)
+    for seat in (1, 2):
         assert (at.story, at.question) == ([], None)
-        at.show(*at.face_up, at.card(seat, number))
-    assert at.story == [[1, 2, 2]]
+        at.turn_up(at.card(seat, 2))
+    assert (at.story, at.doubts) == ([[1, 2, 2]], {})
 
 
-def test_cards_lying_there_when_the_game_begins_do_not_count():
+def test_cards_sorted_face_up_before_the_game_or_after_the_third_turn_are_no_reveal():
     at = Sitting(2)
-    at.follower.referee = at.follower.referee.for_seats((0, 1))
-    at.show(at.card(0, 1), at.card(1, 1))
-    at.wait(10)
-    assert (at.story, at.question) == ([], None)
+    at.reveal(4, 4, turned=False)
+    for number in (1, 2, 3):
+        at.reveal(number, number)
+    at.reveal(1, 1, turned=False)
+    at.reveal(4, 4)
+    assert (at.story, at.doubts) == ([[1, 1], [2, 2], [3, 3], [4, 4]], {})
 
 
-def test_cards_left_lying_after_the_third_turn_are_not_played_again():
-    at = after_collisions(1, 2, 3)
-    first, second = at.face_up
-    at.show(first)
-    at.show(first, second)
-    at.show(at.card(0, 3), at.card(1, 3))
-    at.wait(10)
-    assert (len(at.story), at.question) == (3, None)
+def test_cards_never_seen_to_turn_are_taken_and_marked_if_play_goes_on():
+    at = Sitting()
+    at.reveal(4, 2, 2, turned=False)
+    assert at.story == []
+    at.roll("SSff")
+    assert (at.story, at.doubts) == ([[4, 2, 2], 2], {0: "not_turned"})
 
 
-def test_the_same_cards_count_again_once_they_have_been_seen_to_go():
+def test_the_same_cards_count_again_once_all_are_back_in_the_hand():
     assert after_collisions(1, 2, 3, 3).story == [[1, 1], [2, 2], [3, 3], [3, 3]]
-
-
-def test_old_cards_moved_one_at_a_time_are_at_most_asked_about():
-    at = after_collisions(1, 2, 3)
-    for seat in (0, 1):
-        other = next(card for card in at.face_up if card.colour_set != seat)
-        at.show(other)
-        at.show(other, at.card(seat, 3, at=(600, 300 + 200 * seat)))
-    at.wait(10)
-    assert len(at.story) == 3
-
-
-def test_face_up_discards_are_passed_over():
-    at = after_collisions(1)
-    at.show(*at.face_up, at.card(0, 2, at=(700, 600)), at.card(1, 4, at=(100, 600)))
-    assert at.story == [[1, 1], [2, 4]]
-
-
-def test_two_new_cards_from_one_seat_are_asked_about():
-    at = Sitting(2)
-    at.show(at.card(0, 1), at.card(0, 2), at.card(1, 3))
-    at.wait(2)
-    assert (at.story, at.question.cards) == ([], (None, 3))
 
 
 def test_only_the_card_out_of_view_is_asked_for():
     at = Sitting()
     at.reveal(4, None, 2)
     assert at.question is None
-    at.roll("SSff")
-    assert at.question.cards == (4, None, 2)
+    at.wait(4.5)
+    assert (at.question.cards, at.question.photo.height) == ((4, None, 2), 200)
     at.tap("reveal", cards=[4, 2, 2])
-    assert at.story == [[4, 2, 2], 2]
+    at.roll("SSff")
+    assert (at.story, at.doubts) == ([[4, 2, 2], 2], {})
 
 
-def test_an_unclear_card_is_asked_for_with_the_best_guess():
+def test_the_rolls_tell_which_card_was_out_of_view():
+    at = Sitting()
+    at.reveal(1, None, 4)
+    for poses in ("Sf", "SSfff", "S"):
+        at.roll(poses)
+    assert at.story == [[1, 3, 4], 1, 2, 1]
+
+
+def test_an_unclear_card_is_entered_and_marked():
     at = Sitting(2)
     at.show(at.card(0, 1), at.card(1, 3, sure=False, number_sure=False))
-    at.wait(2)
-    assert (at.question.cards, at.question.guesses) == ((1, None), (1, 3))
-
-
-def test_an_unread_turn_holds_up_the_next_until_it_is_answered():
-    at = Sitting()
-    at.reveal(1, 1, None)
-    at.wait(5)
-    at.reveal(2, 2, 2)
-    assert (at.story, at.question.cards) == ([], (1, 1, None))
-    at.tap("reveal", cards=[1, 1, 1])
-    assert at.story == [[1, 1, 1], [2, 2, 2]]
+    assert (at.story, at.doubts) == ([[1, 3]], {0: "cards"})
+    assert at.game.steps[0].evidence.jpeg
 
 
 def test_a_false_start_is_forgotten():
@@ -104,70 +77,52 @@ def test_a_false_start_is_forgotten():
 
 def test_colours_spoilt_by_a_lamp_are_settled_by_place():
     at = after_collisions(1, players=3)
-    at.show()
     at.show(*(at.card(seat, seat + 2, colour_set=3, sure=False) for seat in range(3)))
-    assert at.story[-1] == [2, 3, 4]
-
-
-def test_without_a_place_to_go_by_a_doubtful_colour_is_asked_about():
-    at = Sitting()
-    at.show(at.card(0, 1), at.card(1, 2, sure=False), at.card(2, 3, sure=False))
-    at.wait(2)
-    assert (at.story, at.question.cards) == ([], (1, None, None))
+    assert at.story[1] == [2, 3, 4]
 
 
 def test_a_sure_colour_beats_the_place():
     at = after_collisions(1)
-    at.show()
     at.show(at.card(0, 2, at=HOMES[1]), at.card(1, 3, at=HOMES[0]))
-    assert at.story[-1] == [2, 3]
+    assert at.story[1] == [2, 3]
 
 
 def test_cards_tapped_before_they_are_shown_are_not_taken_for_the_next_turn():
+    at = after_collisions(1)
+    at.tap("reveal", cards=[2, 2])
+    at.reveal(2, 2)
+    at.reveal(3, 3)
+    assert (at.story, at.doubts) == ([[1, 1], [2, 2], [3, 3]], {})
+
+
+def test_cards_tapped_before_they_are_shown_in_the_third_turn_are_not_the_fourth_turns():
     at = after_collisions(1, 2)
-    at.show()
     at.tap("reveal", cards=[3, 3])
     at.reveal(3, 3)
-    at.wait(10)
-    assert (len(at.story), at.question) == (3, None)
     at.reveal(3, 1)
-    assert at.story[-1] == [3, 1]
+    assert at.story == [[1, 1], [2, 2], [3, 3], [3, 1]]
 
 
-@pytest.mark.parametrize(
-    ("table", "notices"),
-    [
-        ({"die": 1, "ranch": 3, "prairie": 3}, []),
-        ({"die": None, "ranch": None, "prairie": 3}, []),
-        ({"die": 4, "ranch": 3, "prairie": 2}, [("die", None, 4, 1), ("field", "prairie", 2, 3)]),
-    ],
-)
-def test_the_table_is_compared_with_the_score_at_a_reveal(table, notices):
+def test_a_die_that_was_not_turned_is_mentioned_once_and_no_more_when_it_is():
     at = Sitting(2)
-    at.reveal(1, 1, **table)
-    assert at.notices == notices
+    at.reveal(1, 1, die=1)
+    at.reveal(2, 2, die=1)
+    assert [(notice.kind, notice.seen, notice.expected) for notice in at.notices] == [("die", 1, 2)]
+    at.see(Lull(-1, at.now + 1, Tally(die=2)), after=1)
+    assert at.notices == ()
 
 
-def test_a_difference_is_mentioned_once():
+def test_a_field_is_mentioned_only_if_fields_have_counted_true_and_it_stays_out():
     at = Sitting(2)
-    at.reveal(1, 1, die=1, ranch=3)
-    at.reveal(2, 2, die=1, ranch=3)
-    assert len(at.notices) == 2
-    at.reveal(3, 3, die=1, ranch=4)
-    assert at.notices == []
+    heard = []
+    for number, out_by in ((1, 0), (2, 0), (3, 0), (1, 1), (2, 1), (3, 1)):
+        at.reveal(number, number, ranch=at.state.ranch - out_by, prairie=at.state.prairie)
+        heard.append([notice.field for notice in at.notices])
+    assert heard == [[], [], [], [], ["ranch"], []]
 
 
-def test_turning_the_die_clears_its_notice():
+def test_fields_that_never_count_true_are_not_mentioned():
     at = Sitting(2)
-    at.reveal(1, 4, die=6)
-    at.see(Survey(0, die=1))
-    assert at.notices == []
-
-
-def test_cows_moved_before_a_late_tap_raise_no_notice():
-    at = Sitting(2, cards_taught=False)
-    right = Survey(0, die=1, ranch=3, prairie=3)
-    at.see(right)
-    at.see(replace(right, ranch=0))
-    at.tap("reveal", cards=[1, 4])
-    assert at.notices == []
+    for number in (1, 2, 3):
+        at.reveal(number, number, ranch=at.state.ranch - 1, prairie=number)
+        assert at.notices == ()

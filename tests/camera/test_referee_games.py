@@ -1,5 +1,6 @@
-"""Whole games from made-up sightings, with players who do not wait for the tablet."""
+"""Whole games from made-up observations, with players who do not wait for the tablet."""
 
+import math
 import random
 
 import pytest
@@ -22,42 +23,45 @@ def random_game(players, chance):
     return game
 
 
-def catch_up_by_tapping(at, moves, played, cards_taught):
-    """Answers whatever the tablet asks about moves that have been played; gives how many taps that took."""
-    taps = 0
-    while len(at.moves) < played:
-        move = moves[len(at.moves)]
-        assert at.question or move["type"] == "steal" or (move["type"] == "reveal" and not cards_taught)
-        at.tap(move["type"], **{key: value for key, value in move.items() if key != "type"})
-        taps += 1
-    return taps
+def act_out(at, move, awaiting, chance):
+    """With a herd counted first, an unsure cow or tidying now and then. Gives how many cows were unsure."""
+    if move["type"] == "reveal":
+        at.reveal(*move["cards"])
+    if move["type"] != "roll":
+        return 0
+    poses = "S" * move["standing"] + "f" * (awaiting.cows - move["standing"])
+    if unsure := chance.random() < 0.25:
+        poses = poses[:-1] + {"S": "?", "f": "¿"}[poses[-1]]
+    if chance.random() < 0.3:
+        at.roll("S" * awaiting.cows, tumbled=False)
+    at.roll(poses)
+    return unsure
 
 
-@pytest.mark.parametrize("cards_taught", [True, False], ids=["cards read", "cards tapped"])
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("lateness", [0, 3], ids=["prompt", "moves behind"])
-def test_late_answers_end_in_the_right_record(players, cards_taught, lateness):
-    for seed in range(12):
-        chance = random.Random(seed)
+def test_nobody_taps_and_no_move_is_wrong_in_silence(players):
+    for seed in range(4):
+        chance, at = random.Random(seed), Sitting(players, seed=seed)
         game = random_game(players, chance)
-        moves, at = [move for move, _ in game], Sitting(players, cards_taught, seed)
-        taps = unclear = 0
-        for played, (move, awaiting) in enumerate(game, 1):
-            if move["type"] == "reveal":
-                hidden = chance.randrange(players) if cards_taught and chance.random() < 0.2 else None
-                at.reveal(*(None if seat == hidden else card for seat, card in enumerate(move["cards"])))
-                at.wait(4.5)
-                unclear += hidden is not None or not cards_taught
-            elif move["type"] == "roll":
-                poses = "S" * move["standing"] + "f" * (awaiting.cows - move["standing"])
-                unsure = chance.random() < 0.25
-                at.throw(poses[:-1] + "?" if unsure else poses)
-                if chance.random() < 0.3:
-                    at.throw("S" * awaiting.cows)
-                at.clear()
-                unclear += unsure
-            taps += catch_up_by_tapping(at, moves, played - lateness, cards_taught)
-            assert at.moves == moves[: len(at.moves)], f"seed {seed}"
-        taps += catch_up_by_tapping(at, moves, len(moves), cards_taught)
+        unsure = sum(act_out(at, move, awaiting, chance) for move, awaiting in game)
+        at.wait(math.inf)
+        moves = [move for move, _ in game]
+        thefts = [position for position, move in enumerate(moves) if move["type"] == "steal"]
+        wrong = [position for position, move in enumerate(moves) if at.moves[position : position + 1] != [move]]
+        assert not wrong or (wrong[0] in thefts and wrong[0] in at.doubts), f"seed {seed}"
+        assert wrong or len(at.doubts) <= unsure + len(thefts), f"seed {seed}"
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("lateness", [0, 2], ids=["prompt", "moves behind"])
+def test_cards_and_thefts_tapped_late_end_in_the_right_record(players, lateness):
+    for seed in range(3):
+        chance, at = random.Random(seed), Sitting(players, cards_taught=False, seed=seed)
+        game = random_game(players, chance)
+        moves = [move for move, _ in game]
+        for played in range(1, len(game) + lateness + 1):
+            if played <= len(game):
+                act_out(at, *game[played - 1], chance)
+            if (due := played - lateness - 1) >= 0 and moves[due]["type"] != "roll":
+                at.give(due, moves[due])
         assert at.moves == moves, f"seed {seed}"
-        assert taps <= unclear + sum(move["type"] == "steal" for move in moves), f"seed {seed}"

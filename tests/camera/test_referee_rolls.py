@@ -1,11 +1,12 @@
 """Which cows are the roll. With cards 1, 3, 4 the first turn has rolls of 2, 5 and 1; with 4, 2, 2 one of 4."""
 
-from dataclasses import replace
-
 import pytest
 
-from companion.referee.looks import AreaLook
-from tests.camera.made_up import Sitting
+from companion.match import Entry
+from companion.referee.observations import Return, Tally
+from companion.referee.posterior import standing_weights
+from tests.camera.made_up import HOMES, Sitting
+from vision.detections import Cow
 
 
 @pytest.fixture
@@ -17,192 +18,187 @@ def at():
     return sitting
 
 
-def two_rolls_of_one_size(**options):
-    """The Cowherd rolls three on the Ranch, and the Shrine Maiden three on the Prairie."""
-    sitting = Sitting(2, **options)
-    sitting.tap("adjust", what="cows", count=1, **{"from": "prairie", "to": "ranch"})
-    sitting.reveal(1, 4)
+@pytest.fixture
+def three_rolls():
+    sitting = Sitting()
+    sitting.reveal(1, 3, 4)
     return sitting
 
 
-def rolls(sitting):
-    return [move["standing"] for move in sitting.moves if move["type"] == "roll"]
+def test_each_count_is_as_likely_as_its_cows_make_it():
+    cows = [Cow(0, 0, 40, True, chance, False, 1.0, chance) for chance in (0.9, 0.5)]
+    assert standing_weights(cows, 2) == pytest.approx([0.05, 0.5, 0.45], abs=0.01)
+    short = standing_weights(cows, 3)
+    assert sum(short) < 0.1
+    assert min(short) > 0, "the cow that was missed may have stood"
 
 
 def test_a_sure_roll_is_entered_at_once(at):
     at.throw("SSfS")
-    assert rolls(at) == [3]
+    assert (at.rolls, at.doubts, at.question) == ([3], {}, None)
 
 
-def test_tidying_changes_nothing():
-    at = two_rolls_of_one_size()
-    at.throw("Sff")
-    at.throw("SSS")
-    at.wait(10)
-    assert (rolls(at), at.question, at.notices) == ([1], None, [("clear_area", None, 0, 0)])
-    at.clear()
-    at.throw("SSf")
-    assert rolls(at) == [1, 2]
+def test_an_unsure_roll_is_entered_marked_and_play_goes_on(three_rolls):
+    three_rolls.roll("S¿")
+    three_rolls.roll("SSfff")
+    assert (three_rolls.rolls, three_rolls.doubts) == ([1, 2], {1: "pose"})
+    assert three_rolls.game.steps[1].doubt.others == ({"type": "roll", "standing": 2},)
 
 
-def test_cows_hidden_for_a_while_are_not_a_second_roll():
-    at = two_rolls_of_one_size()
-    at.throw("Sff")
-    cows = at.lying
-    at.lay((), clear=False)
-    at.lay(cows)
-    at.clear()  # A sleeve that lay there so long that it passed for the table.
-    at.lay(cows)
-    assert rolls(at) == [1]
+def test_a_better_view_settles_a_doubt(at):
+    at.throw("S?ff")
+    at.look_again(1, "f")
+    assert (at.rolls, at.doubts) == ([1], {})
 
 
-def test_cows_lying_there_before_the_reveal_are_not_the_roll():
+def test_the_stones_that_a_player_took_settle_a_doubt():
+    at = Sitting()
+
+    def stones():
+        return tuple(HOMES[seat] for seat, count in enumerate(at.state.stones) for _ in range(count))
+
+    at.reveal(1, 3, 4, stones=())
+    for poses in ("ff", "Sffff", "S"):
+        at.roll(poses, tally=Tally(stones=stones()))
+    at.reveal(4, 2, 2, stones=stones())
+    before = stones()
+    at.roll("¿".ljust(at.state.awaiting.cows, "f"), tally=Tally(stones=before))
+    assert (at.rolls[-1], list(at.doubts.values())) == (0, ["pose"])
+    at.reveal(3, 1, 1, stones=(*stones(), HOMES[0]))
+    assert at.rolls[3] == 1
+
+
+def test_a_herd_set_down_to_be_counted_is_not_the_roll(at):
+    at.roll("SSSS", tumbled=False)
+    assert at.rolls == []
+    at.throw("Sfff")
+    assert (at.rolls, at.doubts) == ([1], {})
+
+
+def test_a_herd_that_stays_where_it_was_set_down_is_asked_about(at):
+    at.throw("SSSS", tumbled=False)
+    at.wait(4)
+    assert (at.rolls, at.question.reason) == ([], "doubt")
+
+
+def test_tidying_changes_nothing(three_rolls):
+    three_rolls.roll("Sf")
+    three_rolls.roll("SS", tumbled=False)
+    three_rolls.roll("SSSff")
+    assert (three_rolls.rolls, three_rolls.doubts) == ([1, 3], {})
+
+
+def test_cows_thrown_before_the_reveal_are_not_the_roll():
     at = Sitting()
     at.roll("SSSS")
-    at.throw("SSSS")
     at.reveal(4, 2, 2)
-    at.wait(5)
-    assert (rolls(at), at.question) == ([], None)
-    at.clear()
     at.throw("Sfff")
-    assert rolls(at) == [1]
+    assert (at.story, at.doubts) == ([[4, 2, 2], 1], {})
 
 
-def test_a_wrong_total_is_said_and_never_guessed(at):
+def test_a_short_roll_is_asked_about_while_it_lies_there_and_is_in_doubt_after(at):
     at.throw("SSf")
-    assert at.question is None
+    assert (at.rolls, at.question) == ([], None)
     at.wait(2)
     assert (at.question.reason, at.question.seen, at.question.expected) == ("count", 3, 4)
-    at.clear()
-    at.wait(60)
-    assert (rolls(at), at.question.reason) == ([], "count")
+    at.pick_up()
+    at.reveal(1, 1, 1)
+    assert (at.story, at.doubts) == ([[4, 2, 2], 2, [1, 1, 1]], {1: "count"})
 
 
 @pytest.mark.parametrize(("first", "second"), [("Sff", "S"), ("Sf", "Sf")], ids=["bounced out", "two handfuls"])
-def test_a_roll_completes_when_the_total_is_right(at, first, second):
+def test_a_roll_is_completed_by_the_cows_thrown_in(at, first, second):
     at.throw(first)
     at.wait(3)
-    at.add(second)
-    assert (rolls(at), at.question) == ([2], None)
-
-
-def test_a_miscounted_roll_is_not_completed_by_tidying(at):
-    at.throw("Sff")
-    at.throw("SSSS")
-    at.wait(2)
-    assert (rolls(at), at.question.reason) == ([], "doubt")
-
-
-def test_nor_by_standing_the_cows_up_where_they_lie(at):
-    at.throw("Sff")
-    at.lay([*(replace(cow, standing=True) for cow in at.lying), *at.cows("S")])
-    assert rolls(at) == []
+    at.throw_in(second)
+    assert (at.rolls, at.question, at.doubts) == ([2], None, {})
 
 
 def test_a_short_roll_can_be_thrown_again(at):
     at.roll("SSS")
     at.throw("Sfff")
-    assert rolls(at) == [1]
+    assert at.rolls == [1]
 
 
-def test_but_not_if_the_second_throw_could_be_the_next_players():
-    at = two_rolls_of_one_size()
-    at.roll("SS")
-    at.roll("Sff")
-    assert (rolls(at), at.question.seen) == ([], 2)
-    at.tap("roll", standing=3)
-    assert rolls(at) == [3, 1]
+def test_a_second_throw_of_the_same_herd_offers_to_replace_the_first(at):
+    at.roll("Sfff")
+    at.roll("SSSf")
+    assert (at.rolls, at.doubts) == ([1], {1: "again"})
+    assert at.game.steps[1].doubt.others == ({"type": "roll", "standing": 3},)
 
 
-def test_an_unsure_cow_is_asked_about_even_after_the_cows_are_gone(at):
-    at.roll("S?ff")
-    assert (rolls(at), at.question.reason, at.question.standing) == ([], "unsure", 2)
+def test_a_roll_made_out_of_view_is_not_given_to_the_next_player(three_rolls):
+    three_rolls.roll("SSSff")
+    three_rolls.roll("S")
+    assert (three_rolls.rolls[1:], three_rolls.doubts[1]) == ([3, 1], "unseen")
 
 
-def test_a_leaning_cow_that_falls_answers_the_question(at):
-    at.throw("S?ff")
-    at.change(1, standing=False, sure=True)
-    assert (rolls(at), at.question) == ([1], None)
+def test_a_field_emptied_and_filled_again_is_asked_about(at):
+    at.see(Return(next(at.ids), at.now + 1, at.state.awaiting.field), after=1)
+    assert at.question.reason == "missed"
 
 
-def test_an_unsure_cow_stood_up_by_hand_does_not(at):
-    at.throw("S¿ff")
-    at.change(1, touched=True, standing=True, sure=True)
-    assert (rolls(at), at.question.standing) == ([], 1)
-
-
-def test_a_late_topple_updates_the_verdict_until_a_hand_comes(at):
-    at.throw("SSSf")
-    at.change(0, standing=False)
-    assert rolls(at) == [2]
-    at.change(1, touched=True, standing=False)
-    at.change(2, standing=False)
-    assert rolls(at) == [2]
-
-
-def test_an_unclear_topple_is_pointed_out(at):
-    at.throw("SSSf")
-    at.change(0, standing=False, sure=False)
-    assert (rolls(at), at.notices) == ([3], [("toppled", None, 2, 3)])
-
-
-def test_cows_set_down_under_a_hand_and_then_thrown_are_one_roll(at):
-    at.throw("SSSS", clear=False)
-    at.throw("Sfff")
-    assert rolls(at) == [1]
-
-
-def test_a_hand_that_stays_is_asked_about_and_the_question_goes_with_it(at):
-    at.throw("SSff", clear=False)
-    at.wait(5)
-    assert (rolls(at), at.question.reason) == ([], "hand")
-    at.lay(at.lying)
-    assert (rolls(at), at.question) == ([2], None)
-
-
-def test_a_roll_tapped_in_is_not_taken_again_for_the_next_player():
-    at = two_rolls_of_one_size()
-    at.lying = at.cows("Sff")
-    at.tap("roll", standing=1)
-    at.wait(5)
-    assert rolls(at) == [1]
-    at.clear()
-    at.throw("SSS")
-    assert rolls(at) == [1, 3]
-
-
-def test_the_next_roll_is_kept_when_an_unseen_one_is_tapped_in_late():
-    at = Sitting()
-    at.reveal(1, 3, 4)
-    at.roll("SSSff")
-    at.tap("roll", standing=0)
-    assert (rolls(at), at.question.reason, at.question.standing) == ([0], "doubt", 3)
-
-
-def test_a_roll_after_the_next_reveal_is_not_this_turns(at):
-    at.reveal(2, 1, 1)
-    at.roll("SSSS")
-    assert (rolls(at), at.question.reason) == ([], "missed")
-
-
-def test_the_next_roll_is_asked_about_if_the_area_was_never_seen_empty():
-    at = Sitting()
-    at.reveal(1, 3, 4)
-    at.throw("Sf")
-    at.throw("SSSff")
+def test_a_throw_onto_a_field_card_is_never_taken_in_silence(at):
+    at.throw("SSff", on_field=True)
     at.wait(2)
-    assert (rolls(at), at.question.reason, at.question.standing) == ([1], "doubt", 3)
+    assert at.question or at.doubts
+    at.pick_up()
+    at.reveal(1, 1, 1)
+    assert (at.rolls, at.doubts) == ([2], {1: "on_field"})
 
 
-def test_cows_found_when_the_camera_comes_back_are_asked_about(at):
-    at.see(AreaLook(0, at.cows("SSSS"), after_gap=True), after=20)
-    at.wait(2)
-    assert (rolls(at), at.question.reason) == ([], "doubt")
+def test_a_herd_from_the_wrong_field_is_doubted():
+    at = Sitting(2)
+    at.tap("adjust", what="cows", count=1, **{"from": "prairie", "to": "ranch"})
+    at.reveal(1, 4)
+    at.roll("SSf", tally=Tally(ranch=3, prairie=0))
+    assert at.doubts or at.question
 
 
-def test_a_roll_from_long_before_the_cards_were_tapped_is_asked_about():
+def test_a_roll_tapped_in_is_not_taken_again_for_the_next_player(three_rolls):
+    three_rolls.throw("S")
+    three_rolls.tap("roll", standing=1)
+    three_rolls.pick_up()
+    three_rolls.throw("SSSff")
+    assert (three_rolls.rolls, three_rolls.doubts) == ([1, 3], {})
+
+
+def test_a_tap_and_a_correction_between_two_ticks_keep_the_next_players_throw():
     at = Sitting(cards_taught=False)
-    at.roll("SSSS")
-    at.wait(120)
+    at.roll("Sf")
+    at.roll("SSSff")
+    door = at.door
+    door.enter(Entry({"type": "reveal", "cards": [1, 3, 4]}), at.game.revision)
+    door.enter(Entry({"type": "roll", "standing": 0}), at.game.revision)
+    door.reread(2, {1: Entry({"type": "roll", "standing": 1})}, at.game.revision)
+    at.wait(1)
+    assert at.story == [[1, 3, 4], 1, 3]
+
+
+def test_a_throw_before_any_cards_is_pointed_out_with_its_photo():
+    at = Sitting(cards_taught=False)
+    at.throw("SSff")
+    [notice] = at.notices
+    assert (notice.kind, len(notice.photo.cows)) == ("ahead", 4)
     at.tap("reveal", cards=[4, 2, 2])
-    assert (rolls(at), at.question.reason) == ([], "doubt")
+    assert (at.rolls, at.notices) == ([2], ())
+
+
+def test_an_untaught_camera_only_proposes():
+    at = Sitting(taught=False)
+    at.tap("reveal", cards=[4, 2, 2])
+    at.throw("SSSf")
+    assert (at.rolls, at.question.standing) == ([], 3)
+
+
+def test_cows_played_with_long_after_the_game_change_nothing():
+    at = Sitting(2)
+    for number in (1, 2, 3, 1, 2):
+        at.reveal(number, number)
+    at.reveal(3, 4)
+    while at.state.awaiting:
+        size = at.state.awaiting.cows
+        at.roll("f" * size)
+    at.wait(30)
+    at.roll("S" * size)
+    assert (at.state.finished, at.rolls[-1], at.doubts) == (True, 0, {})

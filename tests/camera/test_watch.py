@@ -43,7 +43,7 @@ def test_it_stops_where_a_tap_is_needed_and_says_why(film_profile_file, tmp_path
         0,
         ["Turn 1: あき 1, べん 1", "Turn 2: あき 4, べん 2"],
     )
-    assert result.stderr.endswith("in turn 2: it sees 2 of the 6 cows in べん's roll\n")
+    assert result.stderr.endswith("in turn 2: it sees 2 cows, and べん's roll is of 6\n")
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,7 @@ def test_it_stops_where_a_tap_is_needed_and_says_why(film_profile_file, tmp_path
         ({"profile": __file__}, "test_watch.py"),
         ({"players": "Aki"}, "2 to 4 players"),
         ({"players": "Aki,,Ben"}, "name"),
+        ({"players": "Aki､Ａｋｉ"}, "different name"),
         ({"players": "A,B,C,D"}, "D's cards were not taught"),
         ({"options": ("--sets", "0,0,1")}, "a different set"),
         ({"options": ("--sets", "0,x")}, "a different set"),

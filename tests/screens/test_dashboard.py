@@ -156,10 +156,12 @@ def test_names_stay_text(client, running):
 
 def test_a_wrong_total_is_said(client, running, camera_says):
     start(running.table, [2, 1, 1])
-    photo = SimpleNamespace(width=400, height=300, cows=[Cow(50 * n, 90, 40, n < 2, 0.9, True) for n in range(4)])
+    photo = SimpleNamespace(
+        jpeg=b"", width=400, height=300, cows=[Cow(50 * n, 90, 40, n < 2, 0.9, True) for n in range(4)]
+    )
     camera_says(state="watching", question=RollQuestion(7, "count", 4, 5, 2, photo))
     page = client.get("/play").text
-    assert words(re.search(r'<p id="question"[^>]*data-say.*?</p>', page, re.DOTALL)[0]).startswith("I see 4 of 5.")
+    assert words(re.search(r'<p id="question"[^>]*data-say.*?</p>', page, re.DOTALL)[0]).startswith("I see only 4 of")
     assert re.findall(r'class="mark (\w+)', page) == ["standing", "standing", "fallen", "fallen"]
 
 
@@ -180,7 +182,6 @@ def test_a_question_about_an_earlier_step_is_not_shown(client, running, camera_s
     [
         (Notice("die", "n", 1, 2), "The die shows 1, but I have turn 2."),
         (Notice("field", "n", 2, 3, "ranch"), "I saw 2 cows on the Ranch, but the rules say 3 cows."),
-        (Notice("toppled", "n", 1, 2), "now 1 standing, not 2."),
     ],
 )
 def test_a_mismatch_can_be_settled_either_way(client, running, camera_says, notice, text):
@@ -196,7 +197,7 @@ def test_a_lost_camera_says_why_and_taps_remain(client, running, camera_says):
     camera_says(state="lost", cause="busy", source="Webcam")
     page = client.get("/play").text
     assert "Camera lost" in page
-    assert "Another program is using the camera" in page
+    assert "Close other apps that use it" in page
     assert 'data-standing="5"' in page
 
 

@@ -47,7 +47,9 @@ def test_the_fullest_boards_fit(tablets, server, monkeypatch, locale, kana):
         caught_up(page, server.table)
         assert_fits(page)
 
-    photo = SimpleNamespace(width=400, height=300, cows=[Cow(60 * n, 90, 40, True, 0.9, True) for n in range(1, 5)])
+    photo = SimpleNamespace(
+        jpeg=b"", width=400, height=300, cows=[Cow(60 * n, 90, 40, True, 0.9, True) for n in range(1, 5)]
+    )
     status = Status("watching", question=RollQuestion(1, "count", 4, 5, 4, photo))
     start(server.table, [2, 1, 1, 4], names=LONG_NAMES)
     caught_up(page, server.table)

@@ -20,5 +20,5 @@ SCREENS = GameScreens(
     read_setup=read_setup,
     rules_view=lambda: {"book": rulebook},
     stylesheets=("css/ushikoro.css", "css/ushikoro-table.css", "css/camera.css"),
-    scripts=("js/ushikoro.js",),
+    scripts=("js/ushikoro.js", "js/doubts.js"),
 )

@@ -5,8 +5,11 @@ import { toast } from "./toast.js";
 
 const TIMEOUT_MS = 15000;
 
-/** Resolves to the server's JSON answer, or to null after telling the player what went wrong. */
-export async function post(url, body = {}) {
+/**
+ * Resolves to the server's JSON answer, or to null after telling the player what went wrong.
+ * `refusals` has a function for each error code that the caller tells in its own way.
+ */
+export async function post(url, body = {}, refusals = {}) {
   const revision = document.getElementById("board")?.dataset.revision;
   if (revision) settle();
   let response;
@@ -19,6 +22,7 @@ export async function post(url, body = {}) {
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
   if (response.status === 401) location.reload();
+  else if (answer.error in refusals) refusals[answer.error]();
   else toast(answer.message ?? document.body.dataset.unreachable);
   return null;
 }

@@ -25,6 +25,11 @@ function show() {
   byId("apply-counts").disabled = !isChanged();
 }
 
+export function startAfresh() {
+  changes.clear();
+  show();
+}
+
 function step(button) {
   const { what, owner } = button.parentElement.dataset;
   const by = Number(button.dataset.step);
@@ -44,8 +49,7 @@ async function apply(url) {
 
 document.addEventListener("click", ({ target }) => {
   if (target.closest("#open-adjust")) {
-    changes.clear();
-    show();
+    startAfresh();
   } else if (target.closest("#adjust [data-step]")) {
     step(target.closest("[data-step]"));
   } else if (target.closest("#apply-counts")) {

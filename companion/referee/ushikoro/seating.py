@@ -1,4 +1,4 @@
-"""Whose card is whose: by colour, and where glare or a lamp has spoilt that, by the rules and by place."""
+"""Whose card is whose: by colour, and where glare or a lamp has spoilt that, by place."""
 
 import math
 from collections.abc import Sequence
@@ -19,26 +19,19 @@ class Shown:
     certain: bool
 
 
-def card_length(card: Card) -> float:
-    return max(math.dist(corner, card.corners[index - 1]) for index, corner in enumerate(card.corners))
-
-
 def seat_cards(
-    cards: Sequence[Card],
-    sets: Sequence[int | None],
-    hands: Sequence[Sequence[int]],
-    homes: Sequence[Point | None],
+    cards: Sequence[Card], sets: Sequence[int | None], homes: Sequence[Point | None]
 ) -> tuple[Shown | None, ...]:
-    """By seat. `homes` are where each seat's last card lay."""
+    """By seat. `homes` are where each seat lays its card."""
     candidates: list[list[Shown]] = [[] for _ in sets]
     for card in cards:
         by_colour = sets.index(card.colour_set) if card.colour_set in sets else None
         by_place = _home_of(card, homes)
         seat = by_colour if card.sure or by_place is None else by_place
-        if seat is not None and card.number in hands[seat]:
+        if seat is not None:
             candidates[seat].append(Shown(card, card.sure or (card.number_sure and seat == by_place)))
     for own in candidates:
-        _return_strays(own, candidates, hands, homes)
+        _return_strays(own, candidates, homes)
     shown = [
         own[0]
         if len(own) == 1
@@ -55,19 +48,17 @@ def seat_cards(
     return tuple(shown)
 
 
-def _return_strays(
-    own: list[Shown], candidates: list[list[Shown]], hands: Sequence[Sequence[int]], homes: Sequence[Point | None]
-) -> None:
+def _return_strays(own: list[Shown], candidates: list[list[Shown]], homes: Sequence[Point | None]) -> None:
     """Of two cards in one colour, one that lies where a seat without a card plays is probably that seat's."""
     for one in own[:]:
         seat = _home_of(one.card, homes)
-        if len(own) > 1 and seat is not None and not candidates[seat] and one.card.number in hands[seat]:
+        if len(own) > 1 and seat is not None and not candidates[seat]:
             own.remove(one)
             candidates[seat].append(Shown(one.card, False))
 
 
 def _home_of(card: Card, homes: Sequence[Point | None]) -> int | None:
-    length = card_length(card)
+    length = card.size
     away = sorted((math.dist((card.x, card.y), home) / length, seat) for seat, home in enumerate(homes) if home)
     if away and away[0][0] <= _AT_HOME and all(distance >= _ELSEWHERE for distance, _ in away[1:]):
         return away[0][1]

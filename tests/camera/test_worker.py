@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.camera import Camera, area_eye
+from companion.camera import Camera
 from companion.match import Seat
 from models.training.film import Film
 from tests.camera.fakes import QUICK, FakeCamera, write_video
 from tests.support.waiting import wait_until
+from vision.reader import Reader
 from vision.sources import VideoFile
 
 SEATS = [Seat(name) for name in ("Aki", "Ben", "Chie")]
@@ -46,13 +47,12 @@ def comes_to(camera, state, cause=None):
     wait_until(lambda: (camera.status().state, camera.status().cause) == (state, cause), f"{state} {cause}")
 
 
-def sees_the_area(camera, empty=True):
-    """Until the referee has been told, since nothing shows on the page."""
-    wait_until(lambda: camera._follower and camera._follower.referee.rolls.throws[-1].ended == empty)
+def sees_the_table(camera):
+    wait_until(camera.steady, "the table at rest")
 
 
 def reads_a_roll(running, webcam, picture):
-    sees_the_area(running.camera)
+    sees_the_table(running.camera)
     webcam.picture = picture
     return wait_until(lambda: running.table.snapshot().rolls or running.camera.status().question, "a verdict")
 
@@ -88,9 +88,9 @@ def test_a_camera_that_is_slow_to_open_holds_nothing_up(running, client, camera,
 
 
 def test_an_exception_in_the_vision_code(running, client, camera, webcam, pictures, monkeypatch, caplog):
-    sees_the_area(camera)
+    sees_the_table(camera)
     with monkeypatch.context() as broken:
-        broken.setattr(area_eye, "read_around", lambda *_: 1 / 0)
+        broken.setattr(Reader, "read_pieces", lambda *_: 1 / 0)
         tap(client, running, REVEAL)
         webcam.picture = pictures[1]
         comes_to(camera, "lost", "vision")
@@ -100,7 +100,7 @@ def test_an_exception_in_the_vision_code(running, client, camera, webcam, pictur
 
 
 def test_a_changed_resolution_and_shape(running, client, camera, webcam, pictures):
-    sees_the_area(camera)
+    sees_the_table(camera)
     empty, roll = (
         cv2.copyMakeBorder(cv2.resize(p, (1280, 720)), 120, 120, 0, 0, cv2.BORDER_CONSTANT) for p in pictures
     )
@@ -108,7 +108,6 @@ def test_a_changed_resolution_and_shape(running, client, camera, webcam, picture
     moved = np.array(Film().zones()["roll"]) * 4 / 3 + (0, 120)
     wait_until(lambda: np.allclose(camera.zones_in((1280, 960)).roll, moved, atol=5), "realigning")
     tap(client, running, REVEAL)
-    wait_until(lambda: not camera._eye._area.moving)
     assert reads_a_roll(running, webcam, roll)
 
 
@@ -116,7 +115,7 @@ def test_a_view_that_cannot_be_found_again_asks_for_the_corners_and_keeps_the_ga
     running, client, camera, webcam, pictures
 ):
     tap(client, running, REVEAL)
-    sees_the_area(camera)
+    sees_the_table(camera)
     webcam.picture = cv2.resize(np.random.default_rng(0).integers(0, 255, (90, 160, 3), np.uint8), (960, 540))
     comes_to(camera, "moved")
     assert "/wizard/corners" in client.get("/play").text
@@ -133,15 +132,37 @@ def test_a_roulette_turns_the_camera_off(running, client, camera, webcam):
     wait_until(lambda: webcam.closings == webcam.openings)
 
 
+def test_resuming_a_roulette_ends_the_wizards_preview(running, client, camera):
+    roulette = running.table.start("battleroulette", SEATS).game_id
+    tap(client, running, {"type": "bet", "chip": 0, "pocket": "red"})
+    running.table.start("ushikoro", SEATS)
+    camera.hold(600)
+    comes_to(camera, "paused")
+    assert "set up on another screen" in client.get("/play").text
+    running.table.resume(roulette)
+    assert client.get("/camera/preview.jpg").status_code == 204
+
+
+@pytest.mark.parametrize(("level", "state"), [(3, "dark"), (120, "covered")])
+def test_a_picture_that_shows_nothing_is_said_aloud_until_it_does(client, camera, webcam, pictures, level, state):
+    sees_the_table(camera)
+    webcam.picture = np.full_like(pictures[0], level)
+    comes_to(camera, state)
+    assert f'data-say="camera-{state}"' in client.get("/play").text
+    webcam.picture = pictures[0]
+    comes_to(camera, "watching")
+
+
 def test_no_move_is_made_while_the_wizard_holds_the_camera(running, client, camera, webcam, pictures):
     tap(client, running, REVEAL)
-    sees_the_area(camera)
+    sees_the_table(camera)
     camera.hold(600)
     comes_to(camera, "paused")
     webcam.picture = pictures[1]
-    for _ in range(10):
-        last = wait_until(lambda: camera.picture() is not None and camera._feed.newest())
-        wait_until(lambda last=last: camera._feed.newest() is not last)
+    wait_until(lambda: (steady := camera.steady()) and np.abs(steady[1].astype(int) - pictures[1])[1:].max() == 0)
+    camera.release()
+    comes_to(camera, "watching")
+    sees_the_table(camera)
     assert (len(running.table.snapshot().steps), camera.status().question) == (1, None)
 
 

@@ -1,0 +1,78 @@
+"""The one way from frames to observations: live play, `watch`, `read` on a video and the tests all go through it."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+
+from calibration.profile import Profile
+from calibration.zones import Size, Zones
+from companion.camera.observer import Observer
+from companion.camera.opinions import SecondOpinions
+from companion.camera.scene import Scene
+from companion.camera.viewpoint import Viewpoint
+from companion.referee.observations import Observation
+from vision.detections import Cow, Image
+from vision.reader import Reader
+from vision.sources import Frame, Stream
+from vision.stabiliser import resizing
+from vision.tracking import Track
+
+
+class Pipeline:
+    def __init__(self, profile: Profile | None, first: Image, executor: Executor | None = None) -> None:
+        """`first` is a frame of the camera. Second opinions are given on the `executor`, if there is one."""
+        viewpoint = Viewpoint.of(profile) if profile else Viewpoint.untaught(first)
+        self.profile = profile
+        bare = viewpoint.taught if profile is None or profile.empty is None else profile.empty
+        self.scene = Scene(viewpoint, profile.reader() if profile else Reader(), bare)
+        self.observer = Observer(self.scene, profile.zones if profile else Zones())
+        self._opinions = SecondOpinions(executor)
+
+    def goes_on_with(self, profile: Profile | None, frame: Frame) -> bool:
+        """Whether the tracks still hold: it is the same camera, and the profile has at most learnt something."""
+        old = self.profile
+        if old is None or profile is None or old is profile:
+            return old is profile and self.scene.goes_on_with(frame)
+        same_pictures = (old.lesson.empty, old.lesson.view) == (profile.lesson.empty, profile.lesson.view)
+        return same_pictures and old.size == profile.size and self.scene.goes_on_with(frame)
+
+    def zones_in(self, size: Size) -> Zones:
+        """Where the zones now are in the camera's picture, at `size`."""
+        stabiliser = self.scene.stabiliser
+        if stabiliser.frame_size is None:
+            return Zones()
+        return self.observer.zones.moved(resizing(stabiliser.frame_size, size) @ stabiliser.to_frame)
+
+    def learn(self, profile: Profile) -> None:
+        """Reads with a better profile of the same view from now on."""
+        if self.profile is None or profile.zones != self.profile.zones:
+            self.observer.move_zones(profile.zones)
+        self.profile, self.scene.reader = profile, profile.reader()
+
+    def see(self, frame: Frame, seats: int = 0) -> list[Observation]:
+        """`seats` is how many cards make a reveal, or 0 if cards are not played by."""
+        reading = self.scene.see(frame)
+        observations = self.observer.observe(reading, seats)
+        if reading and (reader := self.scene.reader):
+            cows: list[Track[Cow]] = [one for one in reading.viewed if isinstance(one.thing, Cow)]  # type: ignore[misc]
+            views = [one.views[-1] for one in cows if self.observer.in_a_throw(one)]
+            if doubted := [view for view in views if view.crop and reader.is_doubted(view.thing)]:
+                self._opinions.ask(reader, reading.picture, doubted)
+        if self._opinions.take_in():
+            observations += self.observer.observe(None, 0, revised=True)
+        return observations
+
+
+def play(
+    recording: Stream, profile: Profile | None, seats: int = 0
+) -> Iterator[tuple[Pipeline, float, list[Observation]]]:
+    """Each frame's time and observations, as fast as the recording decodes."""
+    pipeline, looked_at = None, 0.0
+    while True:
+        try:
+            time = recording.grab()
+        except EOFError:
+            return
+        if pipeline is None or time - looked_at >= pipeline.scene.interval:
+            frame, looked_at = Frame(time, recording.retrieve()), time
+            pipeline = pipeline or Pipeline(profile, frame.image)
+            yield pipeline, time, pipeline.see(frame, seats)

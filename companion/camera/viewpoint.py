@@ -1,0 +1,69 @@
+"""The view in which a table is followed: the taught one, or without a profile the camera's own."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.profile import Profile
+from calibration.realign import Aligner, Alignment
+from calibration.zones import Size
+from vision.detections import Image
+from vision.images import resize
+from vision.stabiliser import Locator, Matrix, Stabiliser
+from vision.thumbnails import COW, Thumbnail
+
+_THUMBNAIL_SIDES = (160, 480)
+_UNTAUGHT_SIDE, _UNTAUGHT_COWS = 1280, 30
+"""Without a profile: the view's longer side at most, and how many cows are presumed to span it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Viewpoint:
+    """`cow` is a cow's length in the view's pixels."""
+
+    size: Size
+    cow: float
+    taught: Image | None = None
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Viewpoint":
+        picture = profile.lesson.poses[0].photo.image() if profile.view is None else profile.view
+        cow = profile.classifier.cow_px * math.hypot(*profile.size) / profile.classifier.diagonal
+        return cls(profile.size, cow, resize(picture, *profile.size))
+
+    @classmethod
+    def untaught(cls, frame: Image) -> "Viewpoint":
+        height, width = frame.shape[:2]
+        scale = min(1.0, _UNTAUGHT_SIDE / max(height, width))
+        return cls((round(width * scale), round(height * scale)), max(height, width) * scale / _UNTAUGHT_COWS)
+
+    @property
+    def scale(self) -> float:
+        """From the view's pixels to a thumbnail's."""
+        side = max(self.size)
+        return float(np.clip(side * COW / self.cow, *_THUMBNAIL_SIDES)) / side
+
+    def stabiliser(self) -> Stabiliser:
+        return Stabiliser(self.size, self.thumbnail_size, None if self.taught is None else _locator(self.taught))
+
+    def thumbnail_of(self, picture: Image) -> Thumbnail:
+        return Stabiliser(self.size, self.thumbnail_size).register(0, picture).thumbnail
+
+    @property
+    def thumbnail_size(self) -> Size:
+        return max(16, round(self.size[0] * self.scale)), max(16, round(self.size[1] * self.scale))
+
+
+def _locator(taught: Image) -> Locator:
+    aligner, recognised = Aligner(taught), False
+
+    def locate(frame: Image, guess: Matrix, adrift: bool) -> Matrix | None:
+        nonlocal recognised
+        if found := aligner.align(frame):
+            recognised = True
+            return np.asarray(found.homography, np.float64)
+        # A plain table gives nothing to align by, and then the guess stands.
+        return None if (adrift and recognised) or aligner.has_moved(frame, Alignment(guess, 0.0)) else guess
+
+    return locate

@@ -1,0 +1,193 @@
+"""Holds the picture still: registers every frame to one view, through tremble, sway and bumps."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias, cast
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vision.detections import Box, Image
+from vision.thumbnails import Thumbnail, logarithm, pattern, reduced
+
+Matrix: TypeAlias = NDArray[np.float64]
+Size: TypeAlias = tuple[int, int]
+Locator: TypeAlias = Callable[[Image, Matrix, bool], Matrix | None]
+"""Finds the homography from the view's pixels to a frame's, if it can, given a guess and whether that is adrift."""
+
+_MOST_CORNERS, _LEAST_CORNERS = 48, 6
+_STEADY, _AGREEING = 0.08, 0.35
+"""In thumbnail pixels: a movement too small to correct, and how far a corner may be from the common movement."""
+_NEAR_ENOUGH = 1.5
+"""In pixels. A window that is out by no more is cut, which is faster and sharper than warping it."""
+_BUMP = 0.015
+"""As a share of the view's width."""
+_KEY_LASTS, _KEY_FAILS = 4.0, 0.6
+_RETRY = 1.5
+_FLOW = {"winSize": (13, 13), "maxLevel": 2, "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)}
+
+
+@dataclass(frozen=True, eq=False)
+class Registered:
+    """A frame, with the homography from the view's pixels to its own."""
+
+    time: float
+    image: Image
+    to_frame: Matrix
+    thumbnail: Thumbnail
+
+    def window(self, box: Box) -> Image:
+        """That part of the view, at full size."""
+        left, top, right, bottom = box
+        corners = np.array([[(left, top), (right, top), (right, bottom), (left, bottom)]], np.float64)
+        in_frame = cv2.perspectiveTransform(corners, self.to_frame)[0]
+        shift = np.round((in_frame - corners[0]).mean(axis=0))
+        (x, y), (end_x, end_y) = (corners[0, ::2] + shift).astype(int)
+        inside = min(x, y) >= 0 and end_x <= self.image.shape[1] and end_y <= len(self.image)
+        if inside and abs(in_frame - corners[0] - shift).max() < _NEAR_ENOUGH:
+            return self.image[y:end_y, x:end_x]
+        image, to_frame = self.image, self.to_frame @ _affine(1, 1, left, top)
+        if abs(np.linalg.det(to_frame[:2, :2])) > 2:
+            image = cast(Image, cv2.blur(image, (2, 2)))  # Against aliasing; it moves the picture half a pixel.
+            to_frame = _affine(1, 1, 0.5, 0.5) @ to_frame
+        return _warped(image, to_frame, (right - left, bottom - top), cv2.INTER_CUBIC)
+
+
+@dataclass(frozen=True, eq=False)
+class _Key:
+    time: float
+    pattern: Image
+    corners: NDArray[np.float32]
+
+
+class Stabiliser:
+    """Follows corners from a recent key frame. `locate` anchors it at the start, and after a bump."""
+
+    def __init__(self, size: Size, thumbnail_size: Size, locate: Locator | None = None) -> None:
+        self._size, self._thumbnail_size, self._locate = size, thumbnail_size, locate
+        self._enlarge = resizing(thumbnail_size, size)
+        self.to_frame: Matrix = np.eye(3)
+        self.frame_size: Size | None = None
+        self.lost = False
+        """The view could not be found. The picture is still held steady, but places in it mean nothing."""
+        self.bumped_at = -math.inf
+        self._missed = False
+        self._key: _Key | None = None
+        self._followed_at = self._located_at = -math.inf
+        self._anchored: Matrix | None = None
+
+    @property
+    def corners(self) -> NDArray[np.float32]:
+        """The places that are followed, in a thumbnail's pixels."""
+        return self._key.corners if self._key else np.zeros((0, 2), np.float32)
+
+    def register(self, time: float, image: Image) -> Registered:
+        frame_size = (image.shape[1], image.shape[0])
+        if frame_size != self.frame_size:
+            self.to_frame, self.frame_size = _fitting(self._size, frame_size), frame_size
+            self._key, self._anchored, self._located_at = None, None, -math.inf
+        small = reduced(image, self._reduced_width)
+        thumbnail = self._thumbnail(small)
+        now = pattern(thumbnail)
+        before = self.to_frame
+        if self._key and (movement := _movement(self._key, now)) is not None:
+            self._followed_at = time
+            if _furthest(movement, np.eye(3), self._thumbnail_size) > _STEADY:
+                self.to_frame = self.to_frame @ self._enlarge @ movement @ np.linalg.inv(self._enlarge)
+        adrift = time - self._followed_at > _KEY_FAILS
+        anchored = self._anchor(time, image, adrift)
+        if self.to_frame is not before:
+            thumbnail = self._thumbnail(small)
+        if anchored or self._key is None or time - self._key.time > (_KEY_FAILS if adrift else _KEY_LASTS):
+            self._key = _key(time, pattern(thumbnail))
+        return Registered(time, image, self.to_frame, thumbnail)
+
+    @property
+    def _reduced_width(self) -> int:
+        """The frame's width at the thumbnail's scale."""
+        assert self.frame_size is not None
+        return round(self.frame_size[0] / math.sqrt(abs(np.linalg.det((self.to_frame @ self._enlarge)[:2, :2]))))
+
+    def _anchor(self, time: float, image: Image, adrift: bool) -> bool:
+        """Looks for the view afresh if it is in doubt, and says whether it did."""
+        bump = _BUMP * image.shape[1]
+        strayed = self._anchored is None or _furthest(self.to_frame, self._anchored, self._size) > bump
+        if self._locate is None or not (strayed or adrift or self._missed) or time - self._located_at < _RETRY:
+            return False
+        found, self._located_at = self._locate(image, self.to_frame, adrift or self._missed), time
+        # An arm can hide the table for a moment, so it takes two failures.
+        self.lost, self._missed = found is None and self._missed, found is None
+        if found is not None and _furthest(found, self.to_frame, self._size) > bump / 6:
+            self.to_frame = found
+        if self._anchored is not None and _furthest(self.to_frame, self._anchored, self._size) > bump:
+            self.bumped_at = time
+        self._anchored = self.to_frame
+        return True
+
+    def _thumbnail(self, small: Image) -> Thumbnail:
+        assert self.frame_size is not None
+        to_small = resizing(self.frame_size, (small.shape[1], small.shape[0])) @ self.to_frame @ self._enlarge
+        return logarithm(_warped(small, to_small, self._thumbnail_size, cv2.INTER_LINEAR))
+
+
+def resizing(size: Size, to: Size) -> Matrix:
+    """From the pixels of a picture to those of the same picture at another size."""
+    across, down = to[0] / size[0], to[1] / size[1]
+    return _affine(across, down, (across - 1) / 2, (down - 1) / 2)
+
+
+def _fitting(size: Size, frame_size: Size) -> Matrix:
+    """The view across the frame's width, undistorted and centred."""
+    zoom = frame_size[0] / size[0]
+    return _affine(zoom, zoom, (zoom - 1) / 2, (frame_size[1] - zoom * size[1] + zoom - 1) / 2)
+
+
+def _affine(across: float, down: float, right: float, below: float) -> Matrix:
+    return np.array([[across, 0, right], [0, down, below], [0, 0, 1]], np.float64)
+
+
+def _warped(image: Image, to_image: Matrix, size: Size, interpolation: int) -> Image:
+    flags, border = interpolation | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    if to_image[2, :2].any():
+        return cast(Image, cv2.warpPerspective(image, to_image, size, flags=flags, borderMode=border))
+    return cast(Image, cv2.warpAffine(image, to_image[:2] / to_image[2, 2], size, flags=flags, borderMode=border))
+
+
+def _furthest(first: Matrix, second: Matrix, size: Size) -> float:
+    """How far apart the two put a corner of the picture."""
+    corners = np.array([[(0, 0), (size[0], 0), size, (0, size[1])]], np.float64)
+    return float(abs(cv2.perspectiveTransform(corners, first) - cv2.perspectiveTransform(corners, second)).max())
+
+
+def _key(time: float, picture: Image) -> _Key:
+    inside = np.zeros_like(picture)
+    inside[8:-8, 8:-8] = 1
+    corners = cv2.goodFeaturesToTrack(picture, _MOST_CORNERS, 0.02, picture.shape[1] / 28, mask=inside, blockSize=5)
+    return _Key(
+        time, picture, np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2).astype(np.float32)
+    )
+
+
+def _movement(key: _Key, now: Image) -> Matrix | None:
+    """The turn, zoom and shift that most corners share. Hands and moved pieces are outvoted."""
+    if len(key.corners) < _LEAST_CORNERS:
+        return None
+    places, found, errors = cv2.calcOpticalFlowPyrLK(key.pattern, now, key.corners, None, **_FLOW)  # type: ignore[call-overload]
+    kept = (found.ravel() > 0) & (errors.ravel() < 12)
+    before, after = key.corners[kept], places[kept]
+    enough = max(_LEAST_CORNERS, len(key.corners) // 4)
+    if _spans(before[abs(after - before).max(axis=1, initial=0) < _STEADY], max(enough, len(before) // 2), now):
+        return np.eye(3)
+    if len(before) < enough:
+        return None
+    similarity, agree = cv2.estimateAffinePartial2D(before, after, ransacReprojThreshold=_AGREEING, maxIters=100)
+    if similarity is None or not _spans(before[agree.ravel() > 0], enough, now):
+        return None
+    return np.vstack([similarity, (0, 0, 1)])
+
+
+def _spans(corners: NDArray[np.float32], enough: int, picture: Image) -> bool:
+    """One card that is slid along is not the table."""
+    return len(corners) >= enough and bool(np.ptp(corners, axis=0).max() > 0.2 * max(picture.shape))
