@@ -8,6 +8,7 @@ from wsgiref.types import WSGIApplication
 from calibration.library import Library
 from companion.cafe import CafeKeeper
 from companion.camera import Camera
+from companion.footage.recorder import Recorder
 from companion.network import DEFAULT_PORT, EVERY_INTERFACE
 from companion.server import Listener
 from companion.store import Store
@@ -30,10 +31,12 @@ class Services:
         self.store = Store(data_dir)
         self.table = Table(self.store)
         self.profiles = Library(data_dir / "profiles")
-        self.camera = Camera(self.table)
+        self.recorder = Recorder(data_dir / "recordings", self.table, self.store, self.profiles)
+        self.camera = Camera(self.table, tap=self.recorder)
         self.camera.on_correction = self.profiles.add_correction
         self.profiles.subscribe(self.camera.set_profile)
         self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop]
+        self.on_stop(lambda: self.recorder.stop("interrupted"))
 
     def listen(self, app: WSGIApplication, port: int) -> None:
         """Serve `app` until `stop`. Raises ListenError."""

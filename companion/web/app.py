@@ -14,6 +14,7 @@ from companion.web import (
     context,
     counts,
     errors,
+    footage,
     guide,
     history,
     play,
@@ -25,7 +26,7 @@ from companion.web import (
     wizard,
 )
 
-_AREAS = (api, play, guide, counts, roulette, camera, wizard, history, settings)
+_AREAS = (api, play, guide, counts, roulette, camera, wizard, history, footage, settings)
 
 # Windows takes these from its registry, where they are often wrong, and browsers then refuse the files.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}

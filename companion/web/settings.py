@@ -69,6 +69,8 @@ def keeping() -> ResponseReturnValue:
     with store.database.transaction():
         store.players.set_cafe("cafe" in request.form)
         store.photos.set_cap(cap)
+    if store.players.cafe:
+        services().recorder.stop()
     return _saved(gettext("Saved."))
 
 
@@ -76,6 +78,7 @@ def keeping() -> ResponseReturnValue:
 @access.host_only
 def forget_guests() -> ResponseReturnValue:
     services().table.amend(services().store.players.forget_past_guests)
+    services().recorder.delete_all()
     return _saved(gettext("Past games' photos and guests' names were forgotten."))
 
 

@@ -91,6 +91,7 @@ def resume(game_id: int) -> ResponseReturnValue:
 @host_only
 def delete(game_id: int) -> ResponseReturnValue:
     services().table.amend(lambda: services().store.games.delete(game_id))
+    services().recorder.tidy()
     flash(gettext("The game was deleted."))
     return redirect(url_for(".index"), 303)
 
@@ -99,6 +100,7 @@ def delete(game_id: int) -> ResponseReturnValue:
 @host_only
 def delete_all() -> ResponseReturnValue:
     services().table.amend(services().store.games.delete_all)
+    services().recorder.delete_all()
     flash(gettext("Every game, photo and name was deleted."))
     return redirect(url_for(".index"), 303)
 

@@ -75,7 +75,7 @@ def rematch() -> ResponseReturnValue:
         abort(409)
     if snapshot.state.finished:
         rules = snapshot.state.setup
-        setup = {key: value for key, value in snapshot.setup.items() if key != "teach"}
+        setup = {key: value for key, value in snapshot.setup.items() if key not in ("teach", "record")}
         seats = [replace(seat, forgotten=False) for seat in snapshot.seats]
         snapshot = table.start(snapshot.game, seats, (rules.first + 1) % rules.players, rules.options, setup)
     return {"revision": snapshot.revision}

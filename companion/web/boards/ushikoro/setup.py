@@ -10,6 +10,7 @@ from flask_babel import gettext
 
 from companion.web.boards import FormError, NewGame
 from companion.web.context import services
+from companion.web.footage import may_record
 from companion.web.play.new_game import read_number
 from vision.images import encode_jpeg
 
@@ -63,7 +64,8 @@ def read_setup(form: Mapping[str, str], game: NewGame) -> NewGame:
     if len(set(held)) < len(held):
         raise FormError(gettext("Give each player a different card set."))
     open_hands = {"open_hands": True} if form.get("open-hands") else {}
-    return replace(game, seats=seats, setup={**game.setup, **open_hands})
+    record = {"record": True} if form.get("record") and may_record() else {}
+    return replace(game, seats=seats, setup={**game.setup, **open_hands, **record})
 
 
 def nearest_colour(hex_colour: str) -> str:
