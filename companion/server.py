@@ -14,6 +14,7 @@ from typing import Any
 from wsgiref.types import WSGIApplication
 
 from cheroot import wsgi
+from cheroot.server import HTTPConnection
 from cheroot.ssl import Adapter
 
 MAX_STREAMS = 40
@@ -71,7 +72,16 @@ class Listener:
         return f"{self.host} is not an address of this machine. Leave out --host to listen on all of them."
 
 
+class _Connection(HTTPConnection):
+    def close(self) -> None:
+        """From Python 3.13, bytes left unsent would print a traceback when the connection is collected."""
+        super().close()
+        with suppress(OSError):
+            self.wfile.close()
+
+
 class _Server(wsgi.Server):
+    ConnectionClass = _Connection
     max_request_header_size = _MAX_HEADER_BYTES
     keep_alive_conn_limit = 4 * MAX_STREAMS
     expiration_interval = _STOP_SECONDS

@@ -31,7 +31,9 @@ class Database:
         self._lock = threading.RLock()
         self._closed = False
         with self._guarded():
-            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._prepare()
         except StoreError:

@@ -1,8 +1,10 @@
 """The computer that serves: it stays awake for a game, and its terminal stays quiet."""
 
+import gc
 import logging
 import socket
 import ssl
+import sys
 import threading
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
@@ -80,7 +82,8 @@ def refuse_the_certificate(connection):
     ],
     ids=["certificate warning", "idle", "closed at once", "plain http"],
 )
-def test_a_failed_visit_to_the_phones_port_prints_nothing(visit, tmp_path, caplog, capfd):
+def test_a_failed_visit_to_the_phones_port_prints_nothing(visit, tmp_path, caplog, capfd, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", sys.__unraisablehook__)  # as outside pytest
     secure = SecureListener(tmp_path / "phone.pem")
     port = secure.start(None, "127.0.0.1", 0, ["127.0.0.1"])
     secure._listener._server.timeout = 0.1
@@ -89,6 +92,7 @@ def test_a_failed_visit_to_the_phones_port_prints_nothing(visit, tmp_path, caplo
         while connection.recv(4096):
             pass
     secure.stop()
+    gc.collect()
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
     assert capfd.readouterr().err == ""
 
