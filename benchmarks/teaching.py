@@ -1,4 +1,4 @@
-"""Times `makiba teach`, start-up included, on generated teaching folders with every optional photo.
+"""Times the wizard's waits, and `makiba teach` on generated teaching folders with every optional photo.
 
 python -m benchmarks.teaching
 python -m benchmarks.teaching --folder FOLDER
@@ -13,10 +13,11 @@ import time
 from pathlib import Path
 from statistics import median
 
+from calibration.library import Library
+from companion.wizard.teacher import Teacher
 from models.training.film import Film
 from vision.images import encode_jpeg, load_image, resize
 
-TARGET_SECONDS = 20
 _12_MEGAPIXELS = (4608, 2592)
 
 
@@ -37,6 +38,23 @@ def enlarged(folder: Path, copy: Path) -> Path:
     return copy
 
 
+def wizard_waits(folder: Path) -> dict[str, object]:
+    """All its work from the first picture to a saved profile, though most is done while the cows are being handled."""
+    film, stills = Film(size=(1280, 720)), []
+    for standing in (16, 7, 6):
+        film.table.put_cows("roll", standing, 16 - standing)
+        stills.append(film.still())
+    teacher, began, cpu_began = Teacher(folder / "draft"), time.perf_counter(), time.process_time()
+    for still in stills:
+        teacher.see(still)
+        teacher.learn()
+    profile = teacher.finish().profile
+    assert profile is not None
+    Library(folder).add(profile)
+    seconds, cpu_seconds = time.perf_counter() - began, time.process_time() - cpu_began
+    return {"pictures": len(teacher.draft.pictures), "seconds": round(seconds, 1), "cpu_seconds": round(cpu_seconds, 1)}
+
+
 def seconds_to_teach(folder: Path, out: Path) -> float:
     began = time.perf_counter()
     command = [sys.executable, "-m", "companion", "teach", str(folder), "--out", str(out)]
@@ -54,12 +72,12 @@ def main() -> None:
         if arguments.folder:
             folders = {str(arguments.folder): arguments.folder}
         else:
+            print(json.dumps({"photos": "wizard", **wizard_waits(scratch / "wizard")}))
             folders = {"720p": write_folder(scratch / "720p")}
             folders["12 megapixels"] = enlarged(folders["720p"], scratch / "large")
         for label, folder in folders.items():
             seconds = median(seconds_to_teach(folder, scratch / "out.profile") for _ in range(arguments.runs))
-            figures = {"photos": label, "seconds": round(seconds, 1), "target": TARGET_SECONDS}
-            print(json.dumps(figures | {"share_of_target": round(seconds / TARGET_SECONDS, 2)}))
+            print(json.dumps({"photos": label, "seconds": round(seconds, 1)}))
 
 
 if __name__ == "__main__":

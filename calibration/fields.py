@@ -117,9 +117,7 @@ class FieldFollower:
 
     def _place_of(self, card: LooseCard, last: Floats, image: Image) -> Floats:
         """A card that cannot be found is taken to lie under its herd, where it was."""
-        from_view = to_view(image.shape)
-        there = flatten(image, pose_of(project(np.linalg.inv(from_view), last)), *FACE_SIZE)
-        if correlation(detail(there), detail(card.face)) > _STILL_THERE:
+        if lies_at(card, last, image):
             return last
         search = search_for(card, fit_plane([np.array([card.quad])]))
         both = Gallery(self._cards)
@@ -127,8 +125,14 @@ class FieldFollower:
             # Role cards may share a field card's frame, and the other field card is sure to.
             match = place.score > _FOUND and both.closest(LooseCard.at(image, quad_of(place.pose)))
             if match and self._cards[match[0]] is card and both.share_alike(*match) > _MOSTLY:
-                return project(from_view, quad_of(place.pose))
+                return project(to_view(image.shape), quad_of(place.pose))
         return last
+
+
+def lies_at(card: LooseCard, quad: Floats, image: Image) -> bool:
+    """Whether `card` is to be seen at `quad`, in view coordinates. Far cheaper than looking for it."""
+    there = flatten(image, pose_of(project(np.linalg.inv(to_view(image.shape)), quad)), *FACE_SIZE)
+    return correlation(detail(there), detail(card.face)) > _STILL_THERE
 
 
 def _in_pixels(card: LooseCard, image: Image) -> Floats:

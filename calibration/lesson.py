@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from calibration.zones import Size, Zones, bounding_box
+from calibration.zones import Polygon, Size, Zones, bounding_box
 from vision.detections import Image, Point
 from vision.images import decode_image, encode_jpeg
 
@@ -62,6 +62,14 @@ class Correction:
 
 
 @dataclass(frozen=True)
+class CardPhoto:
+    """One role card, cut out flat with some table around it. `quad` is where it lay, in view coordinates."""
+
+    photo: Photo
+    quad: Polygon
+
+
+@dataclass(frozen=True)
 class Lesson:
     size: Size
     poses: tuple[PosePhoto, ...] = ()
@@ -72,6 +80,8 @@ class Lesson:
     cards: Mapping[int, Photo] = field(default_factory=dict)
     die: Mapping[int, Photo] = field(default_factory=dict)
     corrections: tuple[Correction, ...] = ()
+    single_cards: Mapping[tuple[int, int], CardPhoto] = field(default_factory=dict)
+    """By colour set and number. They take the place of `cards`, which are rows of four."""
 
     @property
     def marked_cows(self) -> int:

@@ -27,6 +27,7 @@ from calibration.profile_file import (
 from calibration.teaching import Progress
 from calibration.verdict import Verdict
 from vision.detections import Image
+from vision.images import ImageError
 
 SUFFIX = ".profile"
 
@@ -95,6 +96,21 @@ class Library:
     def use(self, profile_id: str) -> None:
         with self._lock:
             self._choose(self._load(profile_id), profile_id)
+
+    def put_away(self) -> None:
+        """Leaves no profile in use."""
+        with self._lock:
+            self._choose(None, None)
+
+    def view(self, profile_id: str) -> Image | None:
+        """A kept profile's picture of its table, without the cost of loading it."""
+        with open_archive(self.path(profile_id)) as archive:
+            manifest = archive.manifest()
+            entry = manifest.view or manifest.empty
+            try:
+                return archive.photo(entry)[0].image() if entry else None
+            except ImageError as error:
+                raise archive.damaged(str(error)) from None
 
     def add(self, profile: Profile) -> str:
         """Keeps `profile` under a name that no other has, and uses it."""
@@ -209,7 +225,7 @@ class Library:
             profile_id,
             clean_name(manifest.name),
             verdict,
-            len(manifest.cards) - unlearnt,
+            len({card.colour_set for card in manifest.single_cards}) or len(manifest.cards) - unlearnt,
             sum(len(correction.marks) for correction in manifest.corrections),
         )
 

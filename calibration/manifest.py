@@ -14,6 +14,7 @@ _Count = Annotated[int, Field(ge=0, le=1_000_000)]
 _Side = Annotated[int, Field(ge=16, le=MAX_SIDE)]
 _Inside = Annotated[float, Field(ge=0, le=MAX_SIDE, allow_inf_nan=False)]
 _Near = Annotated[float, Field(ge=-10_000_000, le=10_000_000, allow_inf_nan=False)]
+_InView = Annotated[float, Field(ge=-1, le=1, allow_inf_nan=False)]
 _Polygon = Annotated[tuple[tuple[_Near, _Near], ...], Field(min_length=3, max_length=MAX_CORNERS)]
 
 
@@ -29,6 +30,12 @@ class PoseEntry(PhotoEntry):
 
 class CorrectionEntry(PhotoEntry):
     marks: Annotated[tuple[tuple[tuple[_Inside, _Inside], bool], ...], Field(max_length=MAX_COWS_IN_PHOTO)]
+
+
+class CardEntry(PhotoEntry):
+    colour_set: Annotated[int, Field(ge=0, le=3)]
+    number: Annotated[int, Field(ge=1, le=4)]
+    quad: Annotated[tuple[tuple[_InView, _InView], ...], Field(min_length=4, max_length=4)]
 
 
 class FindingEntry(BaseModel):
@@ -56,6 +63,7 @@ class Manifest(BaseModel):
     empty: PhotoEntry | None = None
     view: PhotoEntry | None = None
     cards: dict[Annotated[int, Field(ge=0, le=3)], PhotoEntry] = {}
+    single_cards: Annotated[list[CardEntry], Field(max_length=16)] = []
     die: dict[Annotated[int, Field(ge=1, le=6)], PhotoEntry] = {}
     corrections: Annotated[list[CorrectionEntry], Field(max_length=MAX_CORRECTIONS)] = []
     fit: FitEntry | None = None

@@ -39,7 +39,7 @@ class MarkedPhoto:
 def find_cows(images: Sequence[Image], empty: Image | None = None) -> list[list[Point]]:
     """The centres of the cows in each photo, leaving out whatever the empty table shows in the same place."""
     return [
-        [(cow.x, cow.y) for cow in _cows_in(image) if empty is None or not _is_fixture(cow, image, empty)]
+        [(cow.x, cow.y) for cow in cows_in(image) if empty is None or not _is_fixture(cow, image, empty)]
         for image in images
     ]
 
@@ -47,7 +47,7 @@ def find_cows(images: Sequence[Image], empty: Image | None = None) -> list[list[
 def marked_spots(photo: MarkedPhoto, photos: Sequence[MarkedPhoto]) -> list[Spot]:
     """A mark is a fingertip's idea of the centre, so each is moved to its cow's."""
     image = photo.image
-    found = _cows_in(image)
+    found = cows_in(image)
     cows = {point: _cow_at(found, point) for point, _ in photo.cows}
     spots = {point: Spot("cow", cow.x, cow.y, cow.size, 1.0) for point, cow in cows.items() if cow}
     if unfound := [point for point in cows if point not in spots]:
@@ -72,7 +72,7 @@ def _is_fixture(cow: Cow, image: Image, empty: Image) -> bool:
 def _usual_size(photos: Sequence[MarkedPhoto]) -> float:
     """In diagonals, from the first photo that has cows at its marks."""
     for photo in photos:
-        found = _cows_in(image := photo.image)
+        found = cows_in(image := photo.image)
         if cows := [cow for point, _ in photo.cows if (cow := _cow_at(found, point))]:
             return float(np.median([cow.size for cow in cows])) / _diagonal(image)
     return 1 / 24
@@ -83,7 +83,7 @@ def _cow_at(cows: Sequence[Cow], point: Point) -> Cow | None:
     return min(near, key=lambda cow: dist(point, (cow.x, cow.y)), default=None)
 
 
-def _cows_in(image: Image) -> tuple[Cow, ...]:
+def cows_in(image: Image) -> tuple[Cow, ...]:
     key = photo_key(image)
     if (cows := _found.get(key)) is None:
         if len(_found) >= _REMEMBERED_PHOTOS:

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from calibration.archive import MANIFEST, MAX_PROFILE_BYTES, Archive
 from calibration.errors import ProfileError, TeachingError
-from calibration.lesson import MAX_COWS, Correction, Lesson, Photo, PosePhoto
-from calibration.manifest import CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
+from calibration.lesson import MAX_COWS, CardPhoto, Correction, Lesson, Photo, PosePhoto
+from calibration.manifest import CardEntry, CorrectionEntry, FindingEntry, FitEntry, Manifest, PhotoEntry, PoseEntry
 from calibration.profile import Profile, clean_name
 from calibration.recipe import recipe
 from calibration.teaching import Progress, teach
@@ -130,6 +130,10 @@ def _manifest(profile: Profile, members: dict[str, bytes]) -> Manifest:
             "empty": stored(lesson.empty) if lesson.empty else None,
             "view": stored(lesson.view) if lesson.view else None,
             "cards": {number: stored(photo) for number, photo in lesson.cards.items()},
+            "single_cards": [
+                CardEntry(**stored(card.photo), colour_set=colour_set, number=number, quad=card.quad)
+                for (colour_set, number), card in lesson.single_cards.items()
+            ],
             "die": {face: stored(photo) for face, photo in lesson.die.items()},
             "corrections": [CorrectionEntry(**stored(fix.photo), marks=fix.marks) for fix in lesson.corrections],
             "fit": FitEntry(
@@ -164,6 +168,9 @@ def _lesson(archive: Archive, manifest: Manifest) -> Lesson:
         empty=photo(manifest.empty) if manifest.empty else None,
         view=photo(manifest.view) if manifest.view else None,
         cards={number: photo(entry) for number, entry in manifest.cards.items()},
+        single_cards={
+            (card.colour_set, card.number): CardPhoto(photo(card), card.quad) for card in manifest.single_cards
+        },
         die={face: photo(entry) for face, entry in manifest.die.items()},
         corrections=tuple(
             Correction(photo(fix, tuple(centre for centre, _ in fix.marks)), fix.marks) for fix in manifest.corrections

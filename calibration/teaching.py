@@ -12,6 +12,7 @@ from calibration.fitting import FittedClassifier, HeldOut, fit_classifier
 from calibration.lesson import MAX_COWS, MAX_COWS_IN_PHOTO, Lesson, Photo, PosePhoto
 from calibration.marks import MarkedPhoto, find_cows
 from calibration.profile import Profile, clean_name
+from calibration.single_cards import deck_of
 from calibration.verdict import Finding, Score, Verdict
 from vision.cards import Deck, DeckError, learn_deck
 from vision.classifier import Classifier
@@ -111,10 +112,11 @@ def teaching_cows(lesson: Lesson, fitted: FittedClassifier) -> list[HeldOut]:
 
 def learn_cards(lesson: Lesson) -> tuple[Deck | None, tuple[Finding, ...]]:
     """Learns the colour sets that can be learnt, and says what is wrong with each of the others."""
+    if lesson.single_cards:
+        return deck_of(lesson), ()
     return _learn_cards(tuple(lesson.cards.items()), lesson.empty) if lesson.cards else (None, ())
 
 
-@lru_cache(maxsize=1)  # The wizard learns the cards as they are shown, and then teaches the whole lesson.
 def _learn_cards(cards: tuple[tuple[int, Photo], ...], empty: Photo | None) -> tuple[Deck | None, tuple[Finding, ...]]:
     images = {number: photo.image() for number, photo in cards}
     findings: list[Finding] = []
@@ -169,8 +171,6 @@ def _without(lesson: Lesson, cows: Sequence[HeldOut]) -> Lesson:
 
 
 def _zone_findings(lesson: Lesson) -> list[Finding]:
-    if lesson.zones.roll is None:
-        return [Finding("no_roll_zone")]
     return [Finding("roll_overlaps", {"field": name}) for name in lesson.zones.fields_under_roll()]
 
 

@@ -32,7 +32,6 @@ _ENGLISH = {
     "unless some photo has the poses mixed, more photos or a closer camera would help",
     "often_unsure": "{count} of {total} cows were unsure when held out, so expect questions; more photos would help",
     "small_cows": "the cows are only {pixels} pixels long; move the camera closer",
-    "no_roll_zone": "there is no rolling area, so rolls will be tapped in",
     "roll_overlaps": "the rolling area overlaps the {field}, whose cows would be taken for a roll; redraw it",
     "cards_no_row": "{file}: four cards in a row were not found; this colour will be tapped in",
     "cards_too_small": "{file}: the cards are too small to read; this colour will be tapped in",

@@ -13,6 +13,7 @@ from companion.network import DEFAULT_PORT, EVERY_INTERFACE
 from companion.server import Listener
 from companion.store import Store
 from companion.table import Table
+from companion.tutor import Tutor
 
 SOURCE_SETTING = "camera.source"
 """The setting that holds the camera chosen in the wizard."""
@@ -33,9 +34,10 @@ class Services:
         self.profiles = Library(data_dir / "profiles")
         self.recorder = Recorder(data_dir / "recordings", self.table, self.store, self.profiles)
         self.camera = Camera(self.table, tap=self.recorder)
-        self.camera.on_correction = self.profiles.add_correction
+        self.tutor = Tutor(self.table, self.camera, self.profiles, data_dir / "drafts" / "play")
+        self.camera.on_correction = self.tutor.add_correction
         self.profiles.subscribe(self.camera.set_profile)
-        self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop]
+        self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop, self.tutor.stop]
         self.on_stop(lambda: self.recorder.stop("interrupted"))
 
     def listen(self, app: WSGIApplication, port: int) -> None:
@@ -47,6 +49,7 @@ class Services:
         listener.start()
         self.port = listener.port
         self.on_stop(listener.stop)
+        self.tutor.start()
 
     def on_stop(self, stopper: Callable[[], object]) -> None:
         self._stoppers.append(stopper)

@@ -9,17 +9,19 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 from companion.demo import PLAYERS, RECORDING, load_demo_profile
 from companion.match import Seat
 from models.training.film import Film
 from tests.games.playouts import play_out
 from tests.support.browser import Tablets, launch
+from tests.support.cameras import VideoStream
 from tests.support.server import Server
 from tests.support.ushikoro import caught_up, open_board, play
 from tests.support.waiting import wait_until
-from vision.sources import Phone, parse_source
+from tests.support.wizard import Parent
+from vision.sources import parse_source
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = {"width": 1080, "height": 750}
@@ -108,22 +110,21 @@ def roulette(server, tablets):
 
 
 def wizard(server, tablets):
-    film, phone = Film((1280, 720)), Phone()
-    page = tablets.open("/wizard/", size=SIZE)
+    film = Film((1280, 720))
+    page, stream = tablets.open("/wizard/", size=SIZE), VideoStream(film.still())
     save(page.screenshot(), "wizard-camera")
-    server.camera.set_source(phone)
-
-    def show(path, ready):
-        still = film.still()
-        phone.push(still)
-        page.goto(path)
-        wait_until(lambda: phone.push(still.copy()) or page.locator(ready).count(), path)
-        expect(page.locator("[data-live]")).to_be_visible()
-        return page.screenshot()
-
-    save(show("/wizard/areas", ".marks button"), "wizard-areas")
-    film.table.put_cows("roll", standing=10)
-    save(show("/wizard/standing", ".marks button"), "wizard-standing")
+    parent = Parent(page, server, film, stream)
+    parent.connect()
+    parent.teach()
+    save(page.screenshot(), "wizard-roll")
+    parent.save()
+    for number, (name, _) in enumerate(PLAYERS[:3]):
+        page.fill(f"[name=name-{number}]", name)
+    parent.tap("#start")
+    parent.turn_over([1, 3, 3])
+    parent.answer_about_a_card([1, 3, 3], until="number")
+    save(page.screenshot(), "first-card")
+    stream.close()
 
 
 SCENES = (ushikoro, ushikoro_in_japanese, roulette, wizard)

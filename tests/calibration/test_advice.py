@@ -2,15 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.advice import SMALLEST_COW_PX, Advice, advise, suggest_zones
+from calibration.advice import SMALLEST_COW_PX, Advice, advise
 from tests.support.flat_table import SURFACES, FlatTable
 from vision.detections import Cow
 
 SIZE = (960, 540)
-
-
-def is_inside(zone, point):
-    return cv2.pointPolygonTest(np.array(zone, np.float32), tuple(map(float, point)), False) >= 0
 
 
 @pytest.mark.parametrize("surface", SURFACES)
@@ -55,27 +51,7 @@ def test_small_cows_mean_too_far():
     assert advise(picture, [Cow(9, 9, SMALLEST_COW_PX + 3, True, 1, True)]) == ()
 
 
-@pytest.mark.parametrize("surface", ["wood", "white", "granite"])
-def test_the_suggestion_surrounds_each_field_and_rolls_clear_of_both(surface):
-    table = FlatTable(surface=surface, size=SIZE)
-    zones = suggest_zones(table.lay_fields().photo())
-    for name, x in (("ranch", -235), ("prairie", -125)):
-        for corner in (table.pixel((x + dx, dy)) for dx in (-36, 36) for dy in (-48, 48)):
-            assert [zone for zone in zones if is_inside(zones[zone], corner)] == [name]
-        assert not any(is_inside(zones["roll"], corner) for corner in zones[name])
-    assert cv2.contourArea(np.array(zones["roll"], np.float32)) > 0.15 * SIZE[0] * SIZE[1]
-
-
-def test_the_suggestion_stays_on_the_table():
-    picture = FlatTable(size=SIZE).photo()
-    picture[:, :330] = (70, 60, 55)
-    zones = suggest_zones(picture)
-    assert list(zones) == ["roll"]
-    assert min(x for x, _ in zones["roll"]) >= 330
-
-
 @pytest.mark.parametrize("shape", [(1, 1), (4, 900), (960, 540)])
-def test_any_picture_gets_a_rolling_area(shape):
+def test_a_picture_may_have_any_shape(shape):
     picture = np.full((*shape, 3), 128, np.uint8)
     assert advise(picture) == ()
-    assert is_inside(suggest_zones(picture)["roll"], (shape[1] / 2, shape[0] / 2))

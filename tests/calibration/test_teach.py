@@ -1,17 +1,14 @@
-"""`makiba teach` and the next-day check, through the real networks on generated pictures."""
+"""`makiba teach`, through the real networks on generated pictures."""
 
 import json
 import shutil
 
 import cv2
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from calibration.corrections import make_correction, with_corrections
-from calibration.fit_check import check_fit, with_new_corners
 from calibration.profile_file import load_profile
-from calibration.zones import Zones
 from companion.cli import cli
 from models.training.film import Film
 
@@ -115,23 +112,3 @@ def test_a_whole_roll_corrected_the_wrong_way_round_is_dropped(profile):
         for pose in profile.lesson.poses[:1]
     ]
     assert with_corrections(profile, lies) == (profile, 1)
-
-
-def test_the_next_day_it_fits_even_after_a_bump(profile):
-    film = Film(seed=3)
-    assert check_fit(profile, film.still()).outcome == "needs_cows"
-    film.bump()
-    check = check_fit(profile, rolled(film))
-    assert (check.outcome, check.view, len(check.cows)) == ("fits", "realigned", 6)
-    for corner, true in zip(check.zones.roll, film.zones()["roll"], strict=True):
-        assert corner == pytest.approx(true, abs=8)
-
-
-def test_a_view_that_cannot_be_followed_asks_for_corners_and_then_fits(profile):
-    film = Film(seed=3)
-    another_table = cv2.resize(np.random.default_rng(0).integers(90, 170, (135, 240, 3), np.uint8), (960, 540))
-    assert check_fit(profile, another_table).outcome == "needs_corners"
-    picture = cv2.flip(rolled(film), 1)
-    roll = tuple((960 - x, y) for x, y in film.zones()["roll"])
-    check = check_fit(with_new_corners(profile, picture, Zones(roll)), picture)
-    assert (check.view, len(check.cows)) == ("same", 6)

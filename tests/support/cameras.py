@@ -1,12 +1,12 @@
 """Cameras whose picture a test chooses: a video stream on loopback, and the file behind Chromium's fake camera."""
 
 import base64
+import random
 import ssl
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import cycle
 
 import cv2
 
@@ -75,11 +75,11 @@ class VideoStream(WebCamera):
 
     def show(self, picture):
         # Identical frames would be taken for a frozen camera.
-        self._frames = cycle([encode_jpeg(picture, quality) for quality in (92, 93)])
+        self._frames = [encode_jpeg(picture, quality) for quality in (92, 93, 94)]
 
     def _parts(self):
         while True:
-            yield part(next(self._frames))
+            yield part(random.choice(self._frames))
             time.sleep(1 / FPS)
 
 

@@ -1,116 +1,146 @@
-"""Someone at a filmed table, going through the wizard on a page."""
+"""Someone at a filmed table, with a tablet. Counts their taps, and how often they arrange the table."""
 
-import json
-import re
+import time
 from math import dist
 
+import cv2
 from playwright.sync_api import expect
 
+from companion.web.wizard.session import session
+from tests.support.cameras import FPS
+from tests.support.screens import skip_guard
 from tests.support.waiting import wait_until
+from vision.images import shrink
+
+
+def _are_alike(first, second):
+    return cv2.absdiff(shrink(first, 120), shrink(second, 120)).max() < 30
 
 
 class Parent:
-    """`at_each_step(name)` is called whenever a step is ready to be left, to check or photograph it."""
-
-    def __init__(self, page, film, camera, at_each_step=lambda _name: None):
-        self.page, self.film, self.camera, self.table = page, film, camera, film.table
-        self._at_each_step = at_each_step
-        self._size = film.still().shape[1::-1]
+    def __init__(self, page, server, film, camera):
+        self.page, self.server, self.film, self.camera, self.table = page, server, film, camera, film.table
+        self.taps = self.arrangements = self.card_questions = self._played_frames = 0
 
     @property
-    def step(self):
-        return self.page.url.rpartition("/wizard/")[2]
+    def draft(self):
+        return session(self.server.app).teacher.draft
 
-    def arrive(self, *steps):
-        expect(self.page).to_have_url(re.compile(f"/wizard/({'|'.join(steps)})$"))
-        self.page.wait_for_load_state()
+    def tap(self, selector):
+        self.taps += 1
+        self.page.locator(selector).wait_for()
+        expect(self.page.locator("body[data-settling]")).to_have_count(0)
+        self.page.click(selector)
 
     def show(self):
-        self.camera.show(self.film.still())
+        self.camera.show(picture := self.film.still())
+        return picture
 
-    def press(self, selector="#next"):
-        """By keyboard, which shows that it can be."""
-        expect(self.page.locator(selector)).to_be_enabled()
-        self._at_each_step(self.step or "camera")
-        with self.page.expect_navigation():
-            self.page.press(selector, "Enter")
+    def wait_for_picture(self, picture):
+        def arrived():
+            seen = self.server.camera.picture()
+            return seen is not None and _are_alike(seen, picture)
 
-    def aim(self):
-        self.arrive("aim")
-        self.table.put_cows("roll", standing=2, fallen=2)
-        self.show()
-        expect(self.page.locator("#step[data-outcome=good]")).to_be_attached()
-        self.press()
+        wait_until(arrived, "the camera's new picture")
 
-    def mark_areas(self):
-        self.table.put_cows("roll")
-        self.show()
-        self.arrive("areas")
-        expect(self.page.locator("#step[data-state=still][data-outcome='']")).to_be_attached()
-        expect(self.page.locator(".handle")).to_have_count(12)
-        self.drag_corners(self.film.zones())
-        self.press()
+    def connect(self):
+        """From the wizard's first page."""
+        self.tap("input[name=source]")
+        self.page.fill("input[name=source]", self.camera.url)
+        self.tap(".address button")
+        self.reach("stand")
 
-    def drag_corners(self, zones):
-        for name, corners in zones.items():
-            for number, corner in enumerate(corners):
-                box = self.page.locator(f".handle[data-zone={name}]").nth(number).bounding_box()
-                self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-                self.page.mouse.down()
-                self.page.mouse.move(*self.on_screen(corner))
-                self.page.mouse.up()
+    def reach(self, *stages):
+        """Waits until the wizard asks for one of these, and says which."""
+        live = self.page.locator(", ".join(f"#live[data-stage={stage}]:not([data-busy])" for stage in stages))
+        expect(live).to_be_attached()
+        return live.get_attribute("data-stage")
 
-    def on_screen(self, pixel):
-        stage, (width, height) = self.page.locator(".stage").bounding_box(), self._size
-        return stage["x"] + pixel[0] / width * stage["width"], stage["y"] + pixel[1] / height * stage["height"]
-
-    def place_cows(self, count=12):
-        """In the pose that the page asks for. Returns when they are ringed."""
-        self.table.put_cows("roll", **{self.step: count})
-        self.show()
-        wait_until(lambda: self._are_marked(self.rings()), "the cows to be ringed")
-
-    def rings(self):
-        width, height = self._size
-        return [(x * width, y * height) for x, y in json.loads(self.page.input_value("[name=centres]") or "[]")]
-
-    def teach_cows(self):
-        """For as long as it asks."""
-        self.arrive("standing", "fallen", "die")
-        while self.step != "die":
-            self.place_cows()
-            self.press()
-            self.arrive("standing", "fallen", "die")
-
-    def show_die(self):
-        self.table.put_cows("roll")
-        self.table.set_die(5, "roll")
-        self.show()
-        expect(self.page.locator("#status")).to_contain_text("5")
-        self.press()
-        self.table.set_die(None)
-
-    def show_cards(self, sets):
-        for colour_set in range(sets):
-            self.arrive("cards")
-            self._change(lambda colour_set=colour_set: self.table.lay_row(colour_set))
-            self.press()
-        self.table.lay_row(None)
-
-    def roll(self, standing, fallen):
+    def arrange(self, standing, fallen=0):
+        self.arrangements += 1
         self.table.put_cows("roll", standing, fallen)
         self.show()
-        expect(self.page.locator(".marks .mark")).to_have_count(standing + fallen)
 
-    def _change(self, rearrange):
-        """Waits until the page has looked at the table as `rearrange` leaves it."""
-        expect(self.page.locator("#step[data-state=still]")).to_be_attached()
-        shot = self.page.input_value("[name=shot]")
-        rearrange()
-        self.show()
-        expect(self.page.locator("[name=shot]")).not_to_have_value(shot)
+    def have_taken(self, standing, fallen=0):
+        """Arranges the cows, and waits for the picture of them."""
+        pictures = len(self.draft.pictures)
+        self.arrange(standing, fallen)
+        expect(self.page.locator(f"#live[data-pictures='{pictures + 1}']")).to_be_attached()
 
-    def _are_marked(self, marks):
-        centres = self.film.cow_centres("roll")
-        found = sum(any(dist(centre, mark) < 10 for mark in marks) for centre in centres)
-        return found >= 0.8 * len(centres)
+    def misringed(self):
+        """The marks of the latest picture that a person at the table would tap."""
+        truth = list(zip(self.film.cow_centres("roll"), self.table.cows("roll"), strict=True))
+        return [
+            index
+            for index, cow in enumerate(self.draft.pictures[-1].cows)
+            if cow.standing != bool(min(truth, key=lambda one: dist(one[0], (cow.x, cow.y)))[1].value)
+        ]
+
+    def roll(self, standing=5, fallen=11):
+        self.have_taken(standing, fallen)
+        for index in self.misringed():
+            self.tap(f".taken .mark >> nth={index}")
+        wait_until(lambda: not self.misringed(), "the rings to be right")
+
+    def teach(self):
+        """Rolls for as long as it asks."""
+        if self.reach("stand", "roll", "ready") == "stand":
+            self.have_taken(16)
+        while self.reach("roll", "ready") == "roll":
+            self.roll()
+
+    def save(self):
+        self.tap("#save")
+        expect(self.page.locator("#start")).to_be_attached()
+        return self.server.services.profiles.active
+
+    def leave_alone(self):
+        """Shows the table, and waits until the game's camera and its tutor have had a look."""
+        picture = self.show()
+
+        def has_looked():
+            sight = self.server.services.tutor.looked_at
+            return sight is not None and _are_alike(sight.image, picture)
+
+        wait_until(has_looked, "a look at the table")
+
+    def turn_over(self, cards):
+        for seat, number in enumerate(cards):
+            self.table.lay_card(seat, number, face_up=False)
+        self.leave_alone()
+        for seat in range(len(cards)):
+            self.table.turn_card(seat)
+        self.leave_alone()
+
+    def answer_about_a_card(self, cards, until=None):
+        """Truly, until the reveal is entered or a question of the kind `until` is on the page."""
+        tutor, table = self.server.services.tutor, self.server.table
+
+        def is_entered():
+            last = table.snapshot().last_step
+            return last.move == {"type": "reveal", "cards": cards}
+
+        while wait_until(lambda: is_entered() or tutor.question, "the reveal, or a question") and not is_entered():
+            if (question := tutor.question) is None:
+                continue
+            asked = self.page.locator(f"#card-question-{question.id}")
+            if asked.get_attribute("data-asks") == until:
+                return
+            width, height = self.film.still().shape[1::-1]
+            centre = question.laid.card.centre * width + (width / 2, height / 2)
+            seat = min(range(len(cards)), key=lambda seat: dist(self.film.card_centre(seat), centre))
+            self.card_questions += 1
+            skip_guard(self.page)
+            asked.locator(f"[data-choice='{seat if question.seat is None else cards[seat]}']").click()
+            expect(asked).to_have_count(0)
+
+    def throw(self, standing, fallen):
+        """Played at its own speed, since a roll is known by how the cows arrive."""
+        self.film.hold(0.5)
+        self.film.throw("roll", standing, fallen)
+        self.film.hold(0.1)
+        frames = [frame for _, frame in self.film.frames()][self._played_frames :]
+        self._played_frames += len(frames)
+        for frame in frames:
+            self.camera.show(frame)
+            time.sleep(1 / FPS)

@@ -9,14 +9,12 @@ from calibration import profile_file
 from calibration.profile_file import dump_profile
 from companion.match import Seat
 from companion.services import SOURCE_SETTING
-from companion.web.wizard.session import session
 from tests.support.lessons import made_up_profile, plain_picture, with_manifest
 from tests.support.waiting import wait_until
 from vision import sources
 from vision.sources.capture import Webcam
 
 PAGE = {"Accept": "text/html"}
-STEPS = ("aim", "areas", "standing", "fallen", "die", "cards", "test")
 BOX = [[0.5, 0.1], [0.9, 0.1], [0.9, 0.9], [0.5, 0.9]]
 
 
@@ -26,14 +24,6 @@ def webcams(monkeypatch):
     monkeypatch.setattr(sources, "list_cameras", lambda: cameras)
     monkeypatch.setattr("vision.sources.choosing.list_cameras", lambda: cameras)
     monkeypatch.setattr(sources, "thumbnail", lambda _camera: plain_picture())
-
-
-@pytest.fixture
-def shot(app):
-    """The id of a picture that a page has been shown."""
-    lookout = session(app).lookout
-    lookout.watch(plain_picture(), 100, None, None)
-    return lookout.watch(plain_picture(), 101, None, None).id
 
 
 def submit(client, path, **form):
@@ -48,7 +38,7 @@ def test_cameras_are_offered_by_name_with_thumbnails_and_the_choice_is_remembere
     page = client.get("/wizard/").text
     assert all(text in page for text in ("HD &lt;Pro&gt; Webcam", "Raspberry Pi camera", "Play without a camera"))
     assert client.get("/wizard/thumbnail.jpg?camera=pi").data.startswith(b"\xff\xd8")
-    assert submit(client, "camera", source="pi").request.path == "/wizard/aim"
+    assert submit(client, "camera", source="pi").request.path == "/wizard/teach"
     assert (running.camera.source.kind, running.store.settings.get(SOURCE_SETTING)) == ("pi", "pi")
     assert submit(client, "no-camera").request.path == "/"
     assert (running.camera.source, running.store.settings.get(SOURCE_SETTING)) == (None, "none")
@@ -74,29 +64,36 @@ def test_only_an_allowed_device_changes_the_camera_or_the_profiles(app, running,
     new_device()
     guest, stranger = new_device(), new_device(paired=False)
     profile_id = running.profiles.add(made_up_profile())
-    open_to_guests = {"leave", "hold", "move_corners"}
+    open_to_guests = {"leave", "hold", "move_corners", "same_pieces", "play_untaught", "on_to_the_game", "answer_card"}
+    open_to_guests |= {"look_at_view", "former_look"}
     for rule in app.url_map.iter_rules():
         area, _, name = rule.endpoint.partition(".")
         if area == "wizard" and "POST" in rule.methods:
-            path = rule.build({"profile_id": profile_id, "subject": "cows", "key": "guess"}, append_unknown=False)[1]
+            values = {"profile_id": profile_id, "_subject": "aim", "_step": "die", "key": "guess"}
+            path = rule.build(values, append_unknown=False)[1]
             assert stranger.post(path).status_code == 401, path
             assert name in open_to_guests or guest.post(path).status_code == 403, path
     assert "first device paired" in guest.get("/wizard/").text
     assert "Delete" not in guest.get("/wizard/profiles").text
-    assert guest.post("/wizard/look/check").status_code == 200
+    assert guest.post("/wizard/look/view").status_code == 200
     assert [entry.id for entry in running.profiles.entries()] == [profile_id]
 
 
-def test_back_and_skip_lead_somewhere_at_every_step_even_with_no_picture(client):
-    for step in STEPS:
-        page = client.get(f"/wizard/{step}").text
-        for control in ("back", "skip"):
-            target = page.split(f'id="{control}" href="')[1].split('"')[0]
-            assert client.get(target).status_code == 200
-    verdict = client.get("/wizard/verdict").text
-    assert "Better to use taps tonight" in verdict
-    assert "Save and play" not in verdict
-    assert "No camera is chosen" in client.post("/wizard/look/aim").json["message"]
+def test_with_no_picture_each_page_says_why_and_leads_on(client):
+    for subject in ("cows", "cards", "view"):
+        assert "No camera is chosen" in client.post(f"/wizard/look/{subject}").json["html"]
+    assert "Save and play" not in submit(client, "teach").text
+    assert submit(client, "skip").request.path == "/new/ushikoro"
+
+
+def test_the_addresses_of_former_steps_lead_into_the_wizard(client):
+    for step in ("aim", "areas", "standing", "fallen", "die", "test", "verdict"):
+        assert client.get(f"/wizard/{step}").location == "/wizard/teach"
+    for step in ("areas", "standing", "fallen", "die", "cards", "test", "verdict", "cards/forget"):
+        assert "has become shorter" in submit(client, step).text
+    assert client.get("/wizard/check").location == "/new/ushikoro"
+    for subject in ("view", "aim", "areas", "cows", "die", "cards", "test", "check"):
+        assert client.post(f"/wizard/look/{subject}").json["state"] == "lost"
 
 
 def test_a_page_borrows_the_camera_but_not_from_a_newer_game_nor_during_a_roulette(client, running, monkeypatch):
@@ -104,15 +101,15 @@ def test_a_page_borrows_the_camera_but_not_from_a_newer_game_nor_during_a_roulet
     monkeypatch.setattr(running.camera, "hold", lambda: holds.append(True))
 
     def opened_page():
-        return client.get("/wizard/aim").text.split('data-look="')[1].split('"')[0]
+        return client.get("/wizard/teach").text.split('data-look="')[1].split('"')[0]
 
     forgotten = opened_page()
     client.post(forgotten)
     running.table.start("ushikoro", [Seat(name) for name in "ABC"])
-    assert "A game has started" in client.post(forgotten).json["message"]
+    assert "A game has started" in client.post(forgotten).json["html"]
     client.post(opened_page())
     running.table.start("battleroulette", [Seat(name) for name in "ABC"])
-    assert "off during Animal Roulette" in client.post(opened_page()).json["message"]
+    assert "off during Animal Roulette" in client.post(opened_page()).json["html"]
     client.post("/wizard/hold")
     assert len(holds) == 2
 
@@ -125,16 +122,17 @@ def test_a_page_borrows_the_camera_but_not_from_a_newer_game_nor_during_a_roulet
         ({"roll": [[2, 0], [0, 0], [0, 1]]}, "did not understand"),
     ],
 )
-def test_areas_that_could_not_work_are_refused(client, app, shot, zones, said):
-    assert said in submit(client, "areas", shot=shot, zones=json.dumps(zones)).text
-    assert session(app).draft.lesson is None
+def test_areas_that_could_not_work_are_refused(client, running, webcams, zones, said):
+    running.profiles.add(made_up_profile())
+    submit(client, "camera", source="pi")
+    assert said in submit(client, "corners", zones=json.dumps(zones)).text
+    assert running.profiles.active.zones == made_up_profile().zones
 
 
-def test_a_picture_with_no_cows_or_a_forgotten_one_says_so(client, shot):
-    assert "have not been drawn" in submit(client, "standing", shot=shot, centres="[[0.6, 0.5]]").text
-    submit(client, "areas", shot=shot, zones=json.dumps({"roll": BOX}))
-    assert "no cows in that picture" in submit(client, "standing", shot=shot, centres="[]").text
-    assert "out of date" in submit(client, "standing", shot="gone", centres="[[0.6, 0.5]]").text
+def test_deleting_the_profile_in_use_leaves_the_way_to_the_others(client, running):
+    running.profiles.add(made_up_profile("Porch"))
+    submit(client, f"profiles/{running.profiles.add(made_up_profile())}/delete")
+    assert "Taught tables" in client.get("/").text
 
 
 def test_a_profile_is_renamed_exported_deleted_and_imported(client, running, monkeypatch):

@@ -89,7 +89,8 @@ def find_card_quads(image: Image) -> list[Floats]:
     small = _brightened(shrink(image, _WORKING_SIDE))
     clear = [outline for outline in find_outlines(small) if not outline.split and outline.edge > _CLEAR_EDGE]
     quads: list[Floats] = []
-    for outline in sorted(clear, key=lambda outline: -outline.edge - 0.08 * np.log(area(outline.quad))):
+    # A panel or a band within a card has edges as clear as the card's own, so size counts too.
+    for outline in sorted(clear, key=lambda outline: -outline.edge - 0.15 * np.log(area(outline.quad))):
         quad = _upright(outline.quad)
         shared = sum(cv2.intersectConvexConvex(*np.array([quad, other], np.float32))[0] for other in quads)
         if _is_card_sized(quad, small) and shared < 0.1 * area(quad) and not _is_a_gap(small, quad):

@@ -1,6 +1,18 @@
-"""The set-up wizard, the next-day check and the profiles page. Each module adds its routes to the one blueprint."""
+"""The set-up wizard, the taught tables and the questions asked in a first game. All add to the one blueprint."""
 
-from companion.web.wizard import cameras, check, looking, network_camera, phone, profiles, steps
+from companion.web.wizard import cameras, cards, cows, former, in_play, live, network_camera, phone, profiles, view
 from companion.web.wizard.session import blueprint
 
-__all__ = ["blueprint", "cameras", "check", "looking", "network_camera", "phone", "profiles", "steps"]
+__all__ = [
+    "blueprint",
+    "cameras",
+    "cards",
+    "cows",
+    "former",
+    "in_play",
+    "live",
+    "network_camera",
+    "phone",
+    "profiles",
+    "view",
+]

@@ -40,7 +40,7 @@ def connect() -> ResponseReturnValue:
         except SourceError as error:
             return _again(source_faults.explain(error.code))
     switch_to(source)
-    return go("aim")
+    return go("teach")
 
 
 def _typed_address() -> Address | None:

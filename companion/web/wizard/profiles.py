@@ -34,7 +34,7 @@ def profiles() -> ResponseReturnValue:
 @returns_to("profiles")
 def use_profile(profile_id: str) -> ResponseReturnValue:
     library = services().profiles
-    return run(lambda _progress: library.use(profile_id), lambda: "check", otherwise="profiles")
+    return run(lambda _progress: library.use(profile_id), lambda: "profiles", otherwise="profiles")
 
 
 @blueprint.post("/profiles/<profile_id>/name")

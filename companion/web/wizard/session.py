@@ -15,10 +15,10 @@ from calibration.teaching import Progress
 from companion.web import errors
 from companion.web.context import services
 from companion.web.wizard import wording
-from companion.wizard.draft import Draft
+from companion.wizard.card_show import CardShow
 from companion.wizard.https import SecureListener
 from companion.wizard.job import Job
-from companion.wizard.lookout import Lookout
+from companion.wizard.teacher import Teacher
 from vision.sources import SourceError
 
 _P = ParamSpec("_P")
@@ -41,13 +41,15 @@ class Session:
     """There is one camera, so every device sees the same set-up, and a reload loses nothing."""
 
     secure: SecureListener
-    draft: Draft = field(default_factory=Draft)
-    lookout: Lookout = field(default_factory=Lookout)
+    teacher: Teacher
+    show: CardShow | None = None
+    looking: Job | None = None
+    seen: dict[str, int] = field(default_factory=dict)
+    """The latest steady picture that each kind of page has looked at."""
     work: _Work | None = None
+    then: str = "profiles"
+    """Where the latest work led, for a second page that was waiting for it."""
     lock: threading.RLock = field(default_factory=threading.RLock)
-
-    def start_afresh(self) -> None:
-        self.draft, self.lookout = Draft(), Lookout()
 
 
 @blueprint.record_once
@@ -55,7 +57,7 @@ def _attach(state: BlueprintSetupState) -> None:
     running = services(cast(Flask, state.app))
     secure = SecureListener(running.data_dir / "phone-camera.pem")
     running.on_stop(secure.stop)
-    state.app.extensions[__name__] = Session(secure)
+    state.app.extensions[__name__] = Session(secure, Teacher(running.data_dir / "drafts" / "wizard"))
 
 
 errors.register(wording.explain)
@@ -100,15 +102,17 @@ def working() -> ResponseReturnValue:
     with session().lock:
         work = session().work
         if work is None:
-            return go("profiles")
+            return go(session().then)
         if not work.job.is_done():
             return render_template("wizard/working.html", progress=work.job.progress)
         session().work = None
     try:
         work.job.raise_if_failed()
     except CalibrationError as error:
+        session().then = work.otherwise
         return _refuse(error, work.otherwise)
-    return go(work.then())
+    session().then = work.then()
+    return go(session().then)
 
 
 @blueprint.get("/progress")
@@ -120,4 +124,4 @@ def progress() -> ResponseReturnValue:
 
 def _refuse(error: CalibrationError | SourceError, endpoint: str) -> ResponseReturnValue:
     flash(wording.explain(error) or str(error), "error")
-    return go("areas" if error.code == "needs_table" else endpoint)
+    return go(endpoint)

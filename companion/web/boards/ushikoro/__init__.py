@@ -19,6 +19,6 @@ SCREENS = GameScreens(
     setup_view=setup_view,
     read_setup=read_setup,
     rules_view=lambda: {"book": rulebook},
-    stylesheets=("css/ushikoro.css", "css/ushikoro-table.css", "css/camera.css"),
+    stylesheets=("css/ushikoro.css", "css/ushikoro-table.css", "css/camera.css", "css/learning.css"),
     scripts=("js/ushikoro.js", "js/doubts.js"),
 )

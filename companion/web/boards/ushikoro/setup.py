@@ -28,11 +28,13 @@ class _CardSet:
 
 
 def setup_view() -> dict[str, Any]:
+    recognition = services().tutor.look_for_table()
     profile = services().profiles.active
     if profile is None or profile.deck is None:
-        return {"card_sets": []}
+        return {"card_sets": [], "recognition": recognition}
     deck = profile.deck
     return {
+        "recognition": recognition,
         "suggested_set": _suggested_set,
         "card_sets": [
             _CardSet(

@@ -1,92 +1,30 @@
-// The marks on the cows: rings to add and remove while teaching, and poses to flip in a test roll.
+// Taps on the picture: one flips the nearest cow. While rings are being edited, it removes one or adds one.
 
-import { onArrows, place } from "./viewer.js";
+import { post } from "../api.js";
 
-const MARK_COW_LENGTHS = 1.15;
+const REACH_COW_LENGTHS = 0.75;
 
-function count(form, kind, number) {
-  const counter = form.querySelector(`[data-count="${kind}"]`);
-  if (counter) counter.textContent = number;
+const editButton = () => document.getElementById("edit-rings");
+const isEditing = () => editButton().getAttribute("aria-pressed") === "true";
+const placeOf = (mark) => ({ x: Number(mark.dataset.x), y: Number(mark.dataset.y) });
+
+function nearest(photo, { x, y }) {
+  const gap = (mark) => Math.hypot(placeOf(mark).x - x, placeOf(mark).y - y) / mark.dataset.size;
+  const [mark] = [...photo.querySelectorAll(".mark")].sort((one, other) => gap(one) - gap(other));
+  return mark && gap(mark) < REACH_COW_LENGTHS ? mark : null;
 }
 
-/** `edited(ready)` is called on each change; without a picture to change, it returns false. */
-export function ringsTool(viewer, form, edited) {
-  const addButton = form.querySelector("#add-ring");
-  const rings = new Map();
-
-  function save() {
-    form.elements.centres.value = JSON.stringify([...rings.values()]);
-    count(form, "all", rings.size);
-  }
-
-  function add(point) {
-    const ring = viewer.addButton("mark", viewer.label("ring", { number: rings.size + 1 }), point);
-    rings.set(ring, point);
-    ring.addEventListener("click", () => {
-      rings.delete(ring);
-      (ring.nextElementSibling ?? ring.previousElementSibling ?? addButton).focus({ preventScroll: true });
-      ring.remove();
-      edited(rings.size > 0);
-      save();
-    });
-    onArrows(ring, () => rings.get(ring), (moved) => {
-      rings.set(place(ring, moved), moved);
-      edited(true);
-      save();
-    });
-    save();
-    return ring;
-  }
-
-  viewer.onTap((point) => edited(true) && add(point));
-  addButton.addEventListener("click", () => edited(true) && add(viewer.middle).focus());
-
-  return {
-    show({ marks }) {
-      rings.clear();
-      viewer.marks.replaceChildren();
-      for (const { x, y } of marks) add([x, y]);
-      save();
-    },
-  };
+function tap(photo, event) {
+  const point = new DOMPoint(event.clientX, event.clientY).matrixTransform(photo.getScreenCTM().inverse());
+  // A key's click has no `detail`, and no place.
+  const mark = event.detail ? nearest(photo, point) : event.target.closest(".mark");
+  const send = ({ x, y }, standing) => post(photo.dataset.mark, { picture: photo.dataset.picture, x, y, standing });
+  if (mark) send(placeOf(mark), isEditing() ? null : !mark.matches(".standing"));
+  else if (isEditing() && point.x >= 0 && point.y >= 0) send(point, "stood" in photo.dataset);
 }
 
-/** Without `edited`, the marks are only shown. */
-export function posesTool(viewer, form, edited) {
-  let cows = [];
-
-  function save() {
-    form.elements.flipped.value = JSON.stringify(cows.flatMap((cow, index) => (cow.flipped ? [index] : [])));
-    const standing = cows.filter((cow) => cow.standing !== cow.flipped).length;
-    count(form, "standing", standing);
-    count(form, "fallen", cows.length - standing);
-  }
-
-  function dress(mark, cow, index) {
-    const pose = cow.standing !== cow.flipped ? "standing" : "fallen";
-    mark.className = `mark ${pose}${cow.sure || cow.flipped ? "" : " unsure"}`;
-    mark.setAttribute("aria-label", viewer.label(pose, { number: index + 1 }));
-  }
-
-  function add(cow, index) {
-    const mark = viewer.addButton("", "", [cow.x, cow.y]);
-    mark.style.width = `${cow.size * MARK_COW_LENGTHS * 100}%`;
-    mark.disabled = !edited;
-    dress(mark, cow, index);
-    mark.addEventListener("click", () => {
-      cow.flipped = !cow.flipped;
-      dress(mark, cow, index);
-      edited(true);
-      save();
-    });
-  }
-
-  return {
-    show({ marks }) {
-      cows = marks.map((mark) => ({ ...mark, flipped: false }));
-      viewer.marks.replaceChildren();
-      cows.forEach(add);
-      save();
-    },
-  };
-}
+document.addEventListener("click", (event) => {
+  const photo = event.target.closest(".taken");
+  if (photo) tap(photo, event);
+  if (event.target.closest("#edit-rings")) editButton().setAttribute("aria-pressed", !isEditing());
+});

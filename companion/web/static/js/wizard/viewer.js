@@ -1,6 +1,5 @@
-// The live picture, fitted or zoomed into its frame. Places are [x, y] in shares of the picture's size.
+// The live picture, fitted into its frame, with areas drawn on it. Places are [x, y] in shares of the picture's size.
 
-const ZOOM_MARGIN = 0.04;
 // Corner handles on the picture's edge must not be cut off.
 const EDGE_PX = 20;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -12,59 +11,30 @@ export class Viewer {
   #frame;
   #stage;
   #live;
-  #box = [0, 0, 1, 1];
-  #edge = 0;
 
   constructor(frame, labels) {
     this.#frame = frame;
     this.#stage = frame.querySelector(".stage");
     this.#live = frame.querySelector("[data-preview]");
     this.labels = labels;
-    this.marks = frame.querySelector(".marks");
+    this.handles = frame.querySelector(".handles");
     this.#live.addEventListener("load", () => this.#layOut());
     new ResizeObserver(() => this.#layOut()).observe(frame);
-  }
-
-  zoomTo(corners) {
-    const [xs, ys] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
-    const low = [xs, ys].map((values) => Math.min(...values) - ZOOM_MARGIN);
-    const high = [xs, ys].map((values) => Math.max(...values) + ZOOM_MARGIN);
-    this.#box = [...low, ...high].map(clamp);
-  }
-
-  leaveRoomForHandles() {
-    this.#edge = EDGE_PX;
-  }
-
-  get middle() {
-    const [left, top, right, bottom] = this.#box;
-    return [(left + right) / 2, (top + bottom) / 2];
   }
 
   #layOut() {
     const { naturalWidth, naturalHeight } = this.#live;
     if (!naturalWidth) return;
-    const [left, top, right, bottom] = this.#box;
     const { clientWidth, clientHeight } = this.#frame;
-    const scale = Math.min(
-      (clientWidth - 2 * this.#edge) / ((right - left) * naturalWidth),
-      (clientHeight - 2 * this.#edge) / ((bottom - top) * naturalHeight),
-    );
+    const scale = Math.min((clientWidth - 2 * EDGE_PX) / naturalWidth, (clientHeight - 2 * EDGE_PX) / naturalHeight);
     const [width, height] = [naturalWidth * scale, naturalHeight * scale];
-    const [x, y] = this.middle;
-    const box = { width, height, left: clientWidth / 2 - x * width, top: clientHeight / 2 - y * height };
+    const box = { width, height, left: (clientWidth - width) / 2, top: (clientHeight - height) / 2 };
     for (const [side, pixels] of Object.entries(box)) this.#stage.style[side] = `${pixels}px`;
   }
 
   pointOf(event) {
     const { left, top, width, height } = this.#stage.getBoundingClientRect();
     return [clamp((event.clientX - left) / width), clamp((event.clientY - top) / height)];
-  }
-
-  onTap(handle) {
-    this.#stage.addEventListener("click", (event) => {
-      if (event.target.matches("img")) handle(this.pointOf(event));
-    });
   }
 
   label(name, values) {
@@ -74,15 +44,15 @@ export class Viewer {
   addButton(className, label, point) {
     const button = Object.assign(document.createElement("button"), { type: "button", className });
     button.setAttribute("aria-label", label);
-    this.marks.append(place(button, point));
+    this.handles.append(place(button, point));
     return button;
   }
 
-  draw(zones, outlines = [], tagged = false) {
+  draw(zones) {
     const named = Object.entries(zones);
     const shapes = named.flatMap(([name, corners]) => [polygon(corners, "shadow"), polygon(corners, "", name)]);
-    this.#stage.querySelector("svg").replaceChildren(...shapes, ...outlines.map((corners) => polygon(corners, "outline")));
-    const tags = tagged ? named.map(([name, corners]) => tag(name, this.labels[name], corners)) : [];
+    this.#stage.querySelector("svg").replaceChildren(...shapes);
+    const tags = named.map(([name, corners]) => tag(name, this.labels[name], corners));
     this.#stage.querySelector(".tags").replaceChildren(...tags);
   }
 }
