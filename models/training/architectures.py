@@ -1,4 +1,9 @@
-"""The networks. All but the describer take BGR bytes as batch × height × width × 3."""
+"""The networks. All but the describer take BGR bytes as batch × height × width × 3.
+
+manifest.json names their inputs and outputs, in order.
+"""
+
+from typing import Self
 
 import timm
 import torch
@@ -75,18 +80,22 @@ class _Judge(nn.Module):
         self.placement = nn.Linear(256 * cells * cells, 3)
         nn.init.zeros_(self.placement.weight)
 
+    def train(self, mode: bool = True) -> Self:
+        """The stem's batch norms stay frozen with its weights."""
+        super().train(mode)
+        self.stem.eval()
+        return self
+
     def judge(self, stem: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """The head's outputs, the true placement (dx, dy in sizes; log size), and the features, pooled and not."""
         cells = self.stages(stem).flatten(2).transpose(1, 2).float()
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(cells.device.type, enabled=False):
             weights = torch.softmax(self.attention(cells)[..., 0] + self.centre_bias, 1)
             features = self.norm((cells * weights[..., None]).sum(1))
             return self.head(features), self.placement(cells.flatten(1)) * 0.01, features, cells
 
 
 class CowJudge(_Judge):
-    OUTPUTS = ("cow", "standing", "axes", "placement", "features", "chart", "stem")
-
     def __init__(self) -> None:
         super().__init__(cells=5, outputs=8)
         self.charting = nn.Sequential(nn.LayerNorm(256), nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 5 * 3 * 3))
@@ -100,8 +109,6 @@ class CowJudge(_Judge):
 
 
 class DieJudge(_Judge):
-    OUTPUTS = ("classes", "placement")
-
     def __init__(self) -> None:
         super().__init__(cells=4, outputs=STONE + 1)
 
@@ -114,9 +121,6 @@ class Describer(nn.Module):
 
     It starts from the judge's stem, and describes the cow's front and rear apart, as the judge charts them.
     """
-
-    INPUTS = ("chart", "stem")
-    OUTPUTS = ("shapes", "textures")
 
     def __init__(self) -> None:
         super().__init__()

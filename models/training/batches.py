@@ -27,7 +27,8 @@ Label = dict[str, Any]
 Batch = dict[str, Array]
 _WINDOW = 160
 _OTHER_COW_ROWS = 26
-_FINDER_SCENES: tuple[str, ...] = ("cows", "field") * 4 + ("lamplit",) * 3 + ("cup",)
+_HELD_OUT_EVERY = 25
+_FINDER_SCENES: tuple[str, ...] = ("cows", "field", "herd") * 3 + ("lamplit",) * 3 + ("cup",)
 _FINDER_SCENES += ("dice", "clutter", "bare", "ornate", "near", "board") * 2
 _DIE_SCENES = (
     ("dice",) * 6 + ("board", "misleading", "ornate") * 2 + ("cup", "clutter", "bare", "cows", "near", "field")
@@ -54,12 +55,15 @@ class Shot:
 class Scenes:
     """The scenes on disk, with the decoys that `mine` found in them."""
 
-    def __init__(self, folder: Path, rng: Rng) -> None:
+    def __init__(self, folder: Path, rng: Rng, held_out: bool = False) -> None:
+        """The scenes to train on, or else those `held_out` to validate on."""
         self.rng = rng
         self._paths: dict[str, list[Path]] = {}
-        for path in sorted(folder.glob("*.json")):
-            self._paths.setdefault(path.stem.split("-")[0], []).append(path)
-        self._paths["misleading"] = sorted(folder.glob("*.misleading")) or self._paths["board"]
+        for path in sorted([*folder.glob("*.json"), *folder.glob("*.misleading")]):
+            kind, number = path.stem.split("-")
+            if (int(number) % _HELD_OUT_EVERY == 0) == held_out:
+                self._paths.setdefault(kind if path.suffix == ".json" else "misleading", []).append(path)
+        self._paths.setdefault("misleading", self._paths["board"])
 
     def shot(self, kind: str, scale: float, window: int = 0, stretch: float = 0.1, harshest: float = 0.9) -> Shot:
         """A random scene of that kind, resized by about `scale`; `stretch` is the chance of a changed aspect."""
@@ -185,7 +189,7 @@ def cow_batch(scenes: Scenes) -> Batch:
     episodes: list[dict[str, Any]] = []
     others: list[dict[str, Any]] = []
     while len(episodes) < EPISODES * EPISODE_COWS:
-        kind = pick(rng, ("cows", "cows", "lamplit", "field", "field"))
+        kind = pick(rng, ("cows", "herd", "herd", "lamplit", "field"))
         shot = scenes.shot(kind, min(1, rng.uniform(0.55, 1.3)), stretch=0.03, harshest=0.75)
         if len(shot.of("cow")) >= EPISODE_COWS:
             rows = _cow_rows(rng, shot, cows=EPISODE_COWS, decoys=2)

@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 import torch
 
+from models import manifest
 from models.inputs import COW_FRAMING, DIE_FRAMING
 from models.training.architectures import NETWORKS
 
@@ -15,13 +16,12 @@ from models.training.architectures import NETWORKS
 def export(name: str, work: Path, folder: Path) -> None:
     network = NETWORKS[name]().eval()
     if name != "describer":
-        network.load_state_dict(torch.load(work / f"{name}.pt")["weights"])
+        network.load_state_dict(torch.load(work / f"{name}.pt", map_location="cpu")["weights"])
     side = DIE_FRAMING.side if name == "die_judge" else COW_FRAMING.side
     example = (torch.zeros(2, side, side, 3, dtype=torch.uint8),)
     if name == "describer":
         example = NETWORKS["cow_judge"]()(*example)[-2:]
-    inputs = list(getattr(network, "INPUTS", ("pictures",)))
-    outputs = list(getattr(network, "OUTPUTS", ("maps",)))
+    inputs, outputs = manifest.NETWORKS[name]["inputs"], manifest.NETWORKS[name]["outputs"]
     free = {0: "batch", 1: "height", 2: "width"} if name == "finder" else {0: "batch"}
     buffer = io.BytesIO()
     torch.onnx.export(

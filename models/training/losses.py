@@ -16,7 +16,7 @@ def finder_loss(network: nn.Module, batch: Terms) -> Terms:
     heat, centres = logits.sigmoid(), wanted == 1
     found = -((1 - heat) ** 2) * functional.logsigmoid(logits)
     invented = -((1 - wanted) ** 4) * heat**2 * functional.logsigmoid(-logits)
-    slips = (maps[:, len(KINDS) :] - batch["placement"]).abs() * torch.tensor([0.4, 0.4, 2.5])[:, None, None]
+    slips = (maps[:, len(KINDS) :] - batch["placement"]).abs() * maps.new_tensor([0.4, 0.4, 2.5])[:, None, None]
     return {
         "heat": torch.where(centres, found, invented).sum() / centres.sum().clamp(min=1),
         "placement": (slips.sum(1) * batch["weight"]).sum() / batch["weight"].sum().clamp(min=1),
@@ -49,10 +49,10 @@ def _chart_loss(chart: Tensor, wanted: Tensor) -> Terms:
 
 def _taught_loss(features: Tensor, stands: Tensor) -> Tensor:
     """Each cow's pose as told by ridge regression on the other cows of its table, which has a closed form."""
-    with torch.autocast("cpu", enabled=False):
+    with torch.autocast(features.device.type, enabled=False):
         unit = functional.normalize(features, dim=1).view(EPISODES, EPISODE_COWS, -1)
         signs = (stands * 2 - 1).view(EPISODES, EPISODE_COWS)
-        inverse = torch.linalg.inv(unit @ unit.mT + 0.2 * torch.eye(EPISODE_COWS))
+        inverse = torch.linalg.inv(unit @ unit.mT + 0.2 * torch.eye(EPISODE_COWS, device=unit.device))
         held_out = signs - (inverse @ signs[..., None])[..., 0] / inverse.diagonal(dim1=1, dim2=2)
         return functional.softplus(-5 * held_out * signs).mean()
 

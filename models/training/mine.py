@@ -25,10 +25,10 @@ _MISLEADING = 0.1
 def mine(work: Path) -> None:
     torch.set_num_threads(1)
     finder, rng = Finder().eval(), np.random.default_rng(0)
-    finder.load_state_dict(torch.load(work / "finder.pt")["weights"])
+    finder.load_state_dict(torch.load(work / "finder.pt", map_location="cpu")["weights"])
     judge = DieJudge().eval() if (work / "die_judge.pt").exists() else None
     if judge:
-        judge.load_state_dict(torch.load(work / "die_judge.pt")["weights"])
+        judge.load_state_dict(torch.load(work / "die_judge.pt", map_location="cpu")["weights"])
     trained_at = max((work / f"{name}.pt").stat().st_mtime for name in ("finder", "die_judge" if judge else "finder"))
     for path in sorted((work / "scenes").glob("*.json")):
         notes = path.with_suffix(".decoys")

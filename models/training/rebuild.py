@@ -11,6 +11,7 @@ from models.training.architectures import NETWORKS
 
 _SCENES = {
     "cows": 6000,
+    "herd": 4000,
     "dice": 3550,
     "field": 2600,
     "lamplit": 1900,
@@ -27,32 +28,34 @@ _ROUNDS = {
     "die_judge": ((1200, 1.5e-3), (1700, 1.1e-3), (2400, 8e-4), (1000, 5e-4)),
 }
 """Steps and learning rate. A further round is one more entry."""
-_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "4000000000"}
-_ONE_CORE["MALLOC_TRIM_THRESHOLD_"] = "4000000000"  # or glibc hands every large tensor's memory back after each step
+_FEWEST_SCENES = 3
 
 
 def _run(module: str, *arguments: object) -> None:
-    command = [sys.executable, "-m", f"models.training.{module}", *map(str, arguments)]
-    subprocess.run(command, check=True, env=_ONE_CORE | os.environ)
+    subprocess.run([sys.executable, "-m", f"models.training.{module}", *map(str, arguments)], check=True)
 
 
-def rebuild(work: Path, folder: Path, share: float) -> None:
+def rebuild(work: Path, folder: Path, share: float, device: str, bfloat16: bool) -> None:
+    options = ["--device", device, *["--bfloat16"] * bfloat16]
+
     def render(kind: str) -> None:
-        _run("generate", work / "scenes", kind, max(3, round(_SCENES[kind] * share)))
+        _run("generate", work / "scenes", kind, max(_FEWEST_SCENES, round(_SCENES[kind] * share)))
 
     def train(name: str) -> None:
         for seed, (steps, rate) in enumerate(_ROUNDS[name], 1):
             if (name, seed) == ("die_judge", 3):
                 _run("mine", work)  # Again, now that the die judge has mistakes of its own to show.
-            _run("train", name, work, max(2, round(steps * share)), rate, seed)
+            _run("train", name, work, max(2, round(steps * share)), rate, seed, *options)
 
-    with ThreadPoolExecutor(2) as cores:
+    with ThreadPoolExecutor(os.cpu_count()) as cores:
         list(cores.map(render, _SCENES))
-        train("finder")
-        _run("mine", work)
-        list(cores.map(train, ("cow_judge", "die_judge")))
+    train("finder")
+    _run("mine", work)
+    train("cow_judge")
+    train("die_judge")
     folder.mkdir(parents=True, exist_ok=True)
     _run("export", work, folder, *NETWORKS)
+    _run("examiner", folder)
 
 
 if __name__ == "__main__":
@@ -60,4 +63,6 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path, help="a folder for the scenes and checkpoints, about 2 GB")
     parser.add_argument("--folder", type=Path, default=Path(__file__).parents[1], help="where the ONNX files go")
     parser.add_argument("--share", type=float, default=1.0, help="of the scenes and steps; 0.001 tries the whole way")
+    parser.add_argument("--device", default="cpu", help="to train on, as torch names it")
+    parser.add_argument("--bfloat16", action="store_true", help="faster where the device has it")
     rebuild(**vars(parser.parse_args()))

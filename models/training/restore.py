@@ -51,7 +51,7 @@ def restore(name: str, work: Path, folder: Path) -> None:
     batches = [TASKS[name][0](scenes) for _ in range(4)]
     with torch.no_grad():
         network(torch.from_numpy(np.concatenate([batch.get("crops", batch.get("pictures")) for batch in batches])))
-    torch.save({"weights": network.state_dict(), "seed": 0, "step": 0}, work / f"{name}.pt")
+    torch.save({"weights": network.state_dict(), "seed": 0}, work / f"{name}.pt")
 
 
 def _set_norm(pending: list[Tensor], norm: nn.Module, inputs: tuple[Tensor]) -> None:
