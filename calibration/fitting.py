@@ -125,20 +125,25 @@ def balancing_gains(features: Floats, blocks: Sequence[tuple[int, float]]) -> Fl
     return np.array(gains, np.float32)
 
 
-def regress(examples: Floats, signs: Floats, views: int, cows: int | None = None) -> tuple[Floats, Likeness]:
-    """Kernel ridge regression. Returns each example's weight, and each cow's likeness with all its views left out.
+def votes_of(examples: Floats, signs: Floats) -> Floats:
+    """Each example's weight in a kernel ridge regression of the signs."""
+    return np.linalg.solve(_kernel(squared_gaps(examples, examples)), signs).astype(np.float32)
 
-    The examples begin with `views` rows for each of `cows`. Any further rows are never left out.
-    """
-    taught = len(examples) if cows is None else cows * views
+
+def _kernel(gaps: Floats) -> Floats:
+    return closeness(gaps) + _RIDGE * np.eye(len(gaps))
+
+
+def regress(examples: Floats, signs: Floats, views: int) -> tuple[Floats, Likeness]:
+    """The `votes_of` examples that are `views` rows a cow, and each cow's likeness with all its views left out."""
     gaps = squared_gaps(examples, examples)
-    inverse = np.linalg.inv(closeness(gaps) + _RIDGE * np.eye(len(examples)))
+    inverse = np.linalg.inv(_kernel(gaps))
     weights = inverse @ signs
-    own_views = [slice(start, start + views) for start in range(0, taught, views)]
+    own_views = [slice(start, start + views) for start in range(0, len(examples), views)]
     held_out = [(signs[own] - np.linalg.solve(inverse[own, own], weights[own]))[0] for own in own_views]
     for own in own_views:
         gaps[own, own] = inf
-    return weights.astype(np.float32), Likeness.of(np.array(held_out), gaps[:taught:views], signs)
+    return weights.astype(np.float32), Likeness.of(np.array(held_out), gaps[::views], signs)
 
 
 def stepped(spot: Spot, image: Image, sizes: Sizes) -> Spot:

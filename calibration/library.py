@@ -13,6 +13,7 @@ from typing import BinaryIO
 from calibration import corrections
 from calibration.archive import Archive
 from calibration.errors import CalibrationError, ProfileError
+from calibration.learning import Learner, cows_learnt
 from calibration.lesson import Correction, Mark
 from calibration.profile import Profile, clean_name
 from calibration.profile_file import (
@@ -47,6 +48,7 @@ class Entry:
     card_sets: int = 0
     corrected_cows: int = 0
     fault: ProfileError | None = None
+    learnt_cows: int = 0
 
 
 class Library:
@@ -64,6 +66,8 @@ class Library:
         self.active_id: str | None = None
         """None while the active profile is a borrowed one."""
         self.dropped_corrections = 0
+        self.learner = Learner()
+        """Follows the active profile."""
 
     def subscribe(self, listener: Callable[[Profile | None], object]) -> None:
         self._listeners.append(listener)
@@ -128,8 +132,12 @@ class Library:
         self.change(profile_id, lambda profile: replace(profile, name=self._free_name(name, profile_id)))
 
     def forget_corrections(self, profile_id: str | None) -> None:
+        """Forgets all that play has taught, and not only what the players corrected."""
         if profile_id == self.active_id:
             self._take_waiting()
+            self.learner.forget()
+        elif profile_id is not None:
+            _learnt_path(self.path(profile_id)).unlink(missing_ok=True)
         self.change(profile_id, lambda profile: corrections.refitted(profile, ()))
 
     def change(self, profile_id: str | None, alter: Callable[[Profile], Profile]) -> None:
@@ -154,6 +162,7 @@ class Library:
                 raise ProfileError("profile_unwritable", message, file=path.name) from None
             if profile_id == self.active_id or self.active is None:
                 self._choose(None, None)
+            _learnt_path(path).unlink(missing_ok=True)
 
     def add_correction(self, key: str, image: Image, cows: Iterable[Mark]) -> None:
         """Learns, in the background, the poses that players gave to `cows` in the whole frame `image`.
@@ -227,6 +236,7 @@ class Library:
             verdict,
             len({card.colour_set for card in manifest.single_cards}) or len(manifest.cards) - unlearnt,
             sum(len(correction.marks) for correction in manifest.corrections),
+            learnt_cows=cows_learnt(_learnt_path(self.path(profile_id))),
         )
 
     def _free_name(self, wanted: str, profile_id: str) -> str:
@@ -250,5 +260,10 @@ class Library:
 
     def _publish(self, profile: Profile | None) -> None:
         self.active = profile
+        self.learner.use(profile, _learnt_path(self._folder / self.active_id) if self.active_id else None)
         for listener in self._listeners:
             listener(profile)
+
+
+def _learnt_path(profile_path: Path) -> Path:
+    return profile_path.with_suffix(".learnt")

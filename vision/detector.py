@@ -9,7 +9,7 @@ import numpy as np
 
 from models.inputs import FINDER_MULTIPLE, FINDER_SIZE, FINDER_STRIDE, KINDS
 from vision import networks
-from vision.detections import Box, Image
+from vision.detections import Box, Cow, Image
 
 _LEAST_SCORE = 0.12
 MOST_PIECES = 96
@@ -27,6 +27,10 @@ class Spot:
     y: float
     size: float
     score: float
+
+    @staticmethod
+    def of(cow: Cow) -> "Spot":
+        return Spot("cow", cow.x, cow.y, cow.size, 1.0)
 
     def gap(self, other: "Spot") -> float:
         return dist((self.x, self.y), (other.x, other.y))
