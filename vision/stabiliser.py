@@ -15,7 +15,7 @@ from vision.thumbnails import Thumbnail, logarithm, pattern, reduced
 Matrix: TypeAlias = NDArray[np.float64]
 Size: TypeAlias = tuple[int, int]
 Locator: TypeAlias = Callable[[Image, Matrix, bool], Matrix | None]
-"""Finds the homography from the view's pixels to a frame's, if it can, given a guess and whether that is adrift."""
+"""Finds the homography from the view's pixels to a frame's, if it can, given a guess and whether that has slipped."""
 
 _MOST_CORNERS, _LEAST_CORNERS = 48, 6
 _STEADY, _AGREEING = 0.08, 0.35
@@ -73,7 +73,7 @@ class Stabiliser:
         self.lost = False
         """The view could not be found. The picture is still held steady, but places in it mean nothing."""
         self.bumped_at = -math.inf
-        self._missed = False
+        self._missed = self._slipped = False
         self._key: _Key | None = None
         self._followed_at = self._located_at = -math.inf
         self._anchored: Matrix | None = None
@@ -97,7 +97,8 @@ class Stabiliser:
             if _furthest(movement, np.eye(3), self._thumbnail_size) > _STEADY:
                 self.to_frame = self.to_frame @ self._enlarge @ movement @ np.linalg.inv(self._enlarge)
         adrift = time - self._followed_at > _KEY_FAILS
-        anchored = self._anchor(time, image, adrift)
+        self._slipped |= self._key is not None and len(self._key.corners) >= _LEAST_CORNERS and self._followed_at < time
+        anchored = self._anchor(time, image)
         if self.to_frame is not before:
             thumbnail = self._thumbnail(small)
         if anchored or self._key is None or time - self._key.time > (_KEY_FAILS if adrift else _KEY_LASTS):
@@ -110,15 +111,16 @@ class Stabiliser:
         assert self.frame_size is not None
         return round(self.frame_size[0] / math.sqrt(abs(np.linalg.det((self.to_frame @ self._enlarge)[:2, :2]))))
 
-    def _anchor(self, time: float, image: Image, adrift: bool) -> bool:
+    def _anchor(self, time: float, image: Image) -> bool:
         """Looks for the view afresh if it is in doubt, and says whether it did."""
         bump = _BUMP * image.shape[1]
         strayed = self._anchored is None or _furthest(self.to_frame, self._anchored, self._size) > bump
-        if self._locate is None or not (strayed or adrift or self._missed) or time - self._located_at < _RETRY:
+        if self._locate is None or not (strayed or self._slipped) or time - self._located_at < _RETRY:
             return False
-        found, self._located_at = self._locate(image, self.to_frame, adrift or self._missed), time
+        found, self._located_at = self._locate(image, self.to_frame, self._slipped), time
         # An arm can hide the table for a moment, so it takes two failures.
         self.lost, self._missed = found is None and self._missed, found is None
+        self._slipped = self._missed
         if found is not None and _furthest(found, self.to_frame, self._size) > bump / 6:
             self.to_frame = found
         if self._anchored is not None and _furthest(self.to_frame, self._anchored, self._size) > bump:

@@ -41,12 +41,9 @@ class Track(Generic[ThingT]):
     views: list[View[ThingT]]
     gone_at: float = math.inf
     handled: bool = False
-    """An arm was there between two of its views, or before it went."""
-
-    @property
-    def picked_up(self) -> bool:
-        """Otherwise a track that has gone rolled on, was knocked, or was never there."""
-        return self.handled and not self.lying
+    """An arm was there between two of its views."""
+    picked_up: bool = False
+    """Otherwise a track that has gone rolled on, was knocked, or was never there."""
 
     @property
     def lying(self) -> bool:
@@ -92,7 +89,8 @@ class Tracker:
                 known.remove(track)
                 track.handled |= track.views[-1].clear and self._was_handled(track)
                 # The first view is kept: it is how the piece lay before anybody could touch it.
-                track.views, track.gone_at = [track.views[0], *track.views[1:][2 - _MOST_VIEWS :], view], math.inf
+                track.views = [track.views[0], *track.views[1:][2 - _MOST_VIEWS :], view]
+                track.gone_at, track.picked_up = math.inf, False
             else:
                 arrived = self._arrival(thing)
                 track = Track(next(self._ids), arrived, self._motion.tumbles(place, arrived - _TUMBLED_WITHIN), [view])
@@ -102,7 +100,7 @@ class Tracker:
             viewed.append(track)
         for track in known:
             if track.lying and _is_in(track.centre, region) and self._has_gone(track, viewed):
-                track.gone_at, track.handled = now, self._was_handled(track) or self._was_snatched(track, viewed)
+                track.gone_at, track.picked_up = now, self._was_handled(track) or self._was_snatched(track, viewed)
         return viewed
 
     def _is_same(self, track: Track[Thing], thing: Thing) -> bool:

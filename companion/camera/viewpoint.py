@@ -58,12 +58,12 @@ class Viewpoint:
 def _locator(taught: Image) -> Locator:
     aligner, recognised = Aligner(taught), False
 
-    def locate(frame: Image, guess: Matrix, adrift: bool) -> Matrix | None:
+    def locate(frame: Image, guess: Matrix, slipped: bool) -> Matrix | None:
         nonlocal recognised
         if found := aligner.align(frame):
             recognised = True
             return np.asarray(found.homography, np.float64)
         # A plain table gives nothing to align by, and then the guess stands.
-        return None if (adrift and recognised) or aligner.has_moved(frame, Alignment(guess, 0.0)) else guess
+        return None if (slipped and recognised) or aligner.has_moved(frame, Alignment(guess, 0.0)) else guess
 
     return locate

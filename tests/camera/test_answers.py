@@ -157,8 +157,9 @@ def test_a_doubt_outlives_a_restart_and_is_settled_turns_later(rolling, running)
     rolling.reveal(2, 2)
     assert Table(running.store).snapshot().steps[1].doubt == rolling.game.steps[1].doubt
     rolling.camera.set_source(None)
+    before = rolling.state.scores[0]
     rolling.post("/camera/settle", position=1, move={"type": "roll", "standing": 2})
-    assert (rolling.story, rolling.doubts, rolling.state.stones[0]) == ([[1, 4], 2, 0, [2, 2]], {}, 2)
+    assert (rolling.story, rolling.doubts, rolling.state.scores[0]) == ([[1, 4], 2, 0, [2, 2]], {}, before + 1)
 
 
 @pytest.mark.parametrize(
@@ -176,6 +177,7 @@ def test_a_verdict_that_does_not_fit_changes_nothing(rolling, verdict, status, e
     rolling.reveal(3, 2)
     while rolling.state.awaiting.kind == "roll":  # With a third stone the roller would have bought one of these cows.
         rolling.post("/api/moves", move={"type": "roll", "standing": rolling.state.awaiting.cows})
+    rolling.camera.set_source(None)
     before = rolling.story, rolling.doubts
     assert error in (None, rolling.post("/camera/settle", status, **verdict)["error"])
     assert (rolling.story, rolling.doubts) == before

@@ -1,4 +1,4 @@
-"""`makiba watch`, and the demo's recording."""
+"""`makiba watch`, `makiba read` on a video, and the demo's recording."""
 
 import json
 from pathlib import Path
@@ -8,10 +8,12 @@ from click.testing import CliRunner
 
 from companion import demo
 from companion.cli import cli
+from models.training.film import Film
 from tests.support.filmed_game import DEMO_MOVES, FilmedGame
 from tests.support.ushikoro import spelled_out
 
 RESIN = Path(__file__).parents[3] / "shared" / "tables" / "resin"
+THROWS = RESIN.parents[1] / "throws"
 
 
 def watch(video, profile, *options, players="Aki,Ben,Chie"):
@@ -35,15 +37,45 @@ def test_a_recording_from_another_generator_is_followed_to_the_end(tmp_path):
 
 def test_it_stops_where_a_tap_is_needed_and_says_why(film_profile_file, tmp_path):
     game = FilmedGame(2).play([1, 1], [2, 4])
-    game.throw(1, 1)
+    game.throw(1, 4)
     game.film.hold(1)
+    game.note("roll", standing=1)
+    game.pick_up()
+    game.play(2)
     video = game.film.write_video(tmp_path / "うしコロ.mp4")
     result = watch(video, film_profile_file, "--sets", "1,0", "--first", "1", players="あき、べん")
     assert (result.exit_code, result.stdout.splitlines()[:2]) == (
         0,
         ["Turn 1: あき 1, べん 1", "Turn 2: あき 4, べん 2"],
     )
-    assert result.stderr.endswith("in turn 2: it sees 2 cows, and べん's roll is of 6\n")
+    assert result.stderr.endswith("in turn 2: it saw another number of cows than the 6 of べん's roll\n")
+
+    record = json.loads(watch(video, film_profile_file, "--keep-going", "--json", players="A,B").stdout)
+    assert (len(record["moves"]), record["unsure"]) == (4, [2])
+
+
+def test_read_gives_one_reading_for_each_throw_and_none_for_cows_set_down(film_profile_file, tmp_path):
+    film, landed = Film(), []
+    for standing in (1, 3):
+        with film.hand("roll"):
+            film.table.put_cows("roll")
+            film.table.put_cows("far", standing=standing)
+        film.hold(1.5)
+        film.throw("roll", standing, fallen=2)
+        landed.append(film.now)
+        film.hold(0.8)
+    video = film.write_video(tmp_path / "throws.MP4")
+    result = CliRunner().invoke(cli, ["read", str(video), "--profile", str(film_profile_file), "--json"])
+    readings = [json.loads(line) for line in result.stdout.splitlines()]
+    assert [sorted(cow["pose"][0] for cow in one["cows"]) for one in readings] == [list("ffs"), list("ffsss")]
+    assert [one["time"] for one in readings] == pytest.approx(landed, abs=0.3)
+
+
+@pytest.mark.skipif(not THROWS.exists(), reason="needs ../shared")
+def test_real_dice_that_are_snatched_back_are_read_once():
+    for label in map(json.loads, (THROWS / "labels.jsonl").read_text(encoding="utf-8").splitlines()):
+        [line] = CliRunner().invoke(cli, ["read", str(THROWS / label["file"]), "--json"]).stdout.splitlines()
+        assert sorted(die["value"] for die in json.loads(line)["dice"]) == sorted(label["values"])
 
 
 @pytest.mark.parametrize(
