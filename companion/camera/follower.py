@@ -1,5 +1,6 @@
 """Keeps a game on the table and its referee in step: taps go to the referee, and its calls go to the table."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -20,6 +21,8 @@ from companion.referee.verdicts import CardQuestion, Notice, Question, RollQuest
 
 _TICK = 0.4
 """Seconds between rulings when nothing new is seen. Questions come, and patience runs out, with time alone."""
+_SECOND_THOUGHTS = 0.7
+"""Seconds for which a doubt or a correction must stand before it is shown. A throw is often read in two goes."""
 _AFTER_THE_GAME = 20.0
 """Seconds for which a finished game is still watched. After that the cows are only being played with."""
 
@@ -56,6 +59,7 @@ class Follower:
         self._made: dict[int, Call] = {}
         self._photo: tuple[Sequence[SeenCow], Evidence | None] = ((), None)
         self._ruled_at = self._playing_at = since
+        self._differs_since: float | None = None
         self._stale = True
 
     @property
@@ -117,18 +121,30 @@ class Follower:
     def _make(self, calls: Sequence[Call]) -> None:
         entered = min(len(self.game.steps), len(calls))
         open_to_revision = (at for at in range(self.referee.taken_as_read, entered) if at not in self._pinned)
-        changed = {at: self._entry(at, calls) for at in open_to_revision if _differ(self._made.get(at), calls[at])}
-        if changed or entered < len(self.game.steps):
-            self._catch_up(self._door.reread(entered, changed, self.game.revision))
+        changed = [at for at in open_to_revision if _differ(self._made.get(at), calls[at])]
+        if not changed and entered == len(self.game.steps):
+            self._differs_since = None
+        elif self._has_second_thoughts():
+            entries = {at: self._entry(calls[at]) for at in changed}
+            self._catch_up(self._door.reread(entered, entries, self.game.revision))
             self._made |= {at: calls[at] for at in changed}
+        if self.game.moves != tuple(call.move for call in calls[: len(self.game.steps)]):
+            return
         for at in range(entered, len(calls)):
             if self._stale:
                 return
-            self._catch_up(self._door.enter(self._entry(at, calls), self.game.revision))
-            self._made[at] = calls[at]
+            call = calls[at] if self.now == math.inf else replace(calls[at], doubt=None)
+            self._catch_up(self._door.enter(self._entry(call), self.game.revision))
+            self._made[at] = call
+            if call != calls[at] and self._differs_since is None:
+                self._differs_since = self.now
 
-    def _entry(self, position: int, calls: Sequence[Call]) -> Entry:
-        call, evidence = calls[position], None
+    def _has_second_thoughts(self) -> bool:
+        self._differs_since = self.now if self._differs_since is None else self._differs_since
+        return self.now >= self._differs_since + _SECOND_THOUGHTS
+
+    def _entry(self, call: Call) -> Entry:
+        evidence = None
         if isinstance(call.source, Herd):
             cows = photos.rolled(call.source, call.thrown)
             standing = call.move["standing"] if len(cows) == call.thrown else None

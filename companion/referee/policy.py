@@ -14,6 +14,7 @@ from companion.referee.ushikoro.reveals import Seated
 
 _GRACE, _PATIENCE, _LEAST_PATIENCE = 3.0, 8.0, 0.02
 """A story that waits for a better throw loses weight once the grace is over, by a factor of e in each patience."""
+_COUNTING = 5.0
 _MOST_OTHERS = 3
 
 
@@ -69,7 +70,7 @@ def ready(calls: Sequence[Call], entered: int, now: float, acts_alone: bool) -> 
         if not acts_alone or (unseen_cards and not next_turn_began and now < math.inf):
             count = position
             break
-    if count == len(calls) > entered and now < math.inf and _may_grow(calls[-1]):
+    if count == len(calls) > entered and now < math.inf and (_may_grow(calls[-1]) or _may_be_counted(calls, now)):
         count -= 1
     # A guess is entered only to make way for something that was seen.
     while count > entered and calls[count - 1].source is None:
@@ -83,6 +84,13 @@ def _may_grow(call: Call) -> bool:
     if isinstance(source, Herd):
         return source.lying and len(source.likely) < call.thrown and call.doubt is not None
     return source is not None and source.showing.lying and not source.complete
+
+
+def _may_be_counted(calls: Sequence[Call], now: float) -> bool:
+    """At a table where throws are seen to tumble, a herd that did not is given time to be thrown properly."""
+    *earlier, herd = (call.source for call in calls)
+    tumbles_show = any(isinstance(source, Herd) and source.tumbled for source in earlier)
+    return isinstance(herd, Herd) and not herd.tumbled and tumbles_show and now - herd.time < _COUNTING
 
 
 def _others(position: int, differing: Sequence[tuple[Story, tuple[Line, ...]]]) -> tuple[Move, ...]:

@@ -51,9 +51,15 @@ def about_cards(seated: Seated, state: UshikoroState, thrown_since: bool, now: f
     return CardQuestion(showing.id, tuple(sure), tuple(legal), showing=showing)
 
 
-def gone_ahead(since: Sequence[Observation], last_roll: int) -> Notice | None:
+def gone_ahead(since: Sequence[Observation], last_roll: int, now: float) -> Notice | None:
     """For a throw made while the cards are awaited, unless it only repeats the last roll."""
     for one in reversed(since):
-        if isinstance(one, Herd) and one.tumbled and not one.on_field and len(one.likely) not in (0, 1, last_roll):
+        thrown = isinstance(one, Herd) and one.tumbled and not any(seen.on_field for seen in one.likely)
+        if (
+            thrown
+            and isinstance(one, Herd)
+            and len(one.likely) not in (0, 1, last_roll)
+            and now - one.time >= SHORT_FOR
+        ):
             return Notice("ahead", f"ahead-{one.id}", len(one.likely), herd=one)
     return None

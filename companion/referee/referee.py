@@ -103,7 +103,7 @@ class Referee:
         question = self._question(line, calls[count:], since, beam, now)
         notices = _checked(steps[:count], best.told, seen)
         if line.state.awaiting and line.state.awaiting.kind == "reveal" and question is None:
-            notices += tuple(filter(None, [questions.gone_ahead(since, line.last_roll)]))
+            notices += tuple(filter(None, [questions.gone_ahead(since, line.last_roll, now)]))
         return Ruling(tuple(calls[:count]), question, tuple(one for one in notices if one.id not in self._dismissed))
 
     def _question(
@@ -112,7 +112,9 @@ class Referee:
         awaiting = line.state.awaiting
         if awaiting and awaiting.kind == "roll":
             herd = held[0].source if held else None
-            if isinstance(herd, Herd) and (not self.acts_alone or now - herd.time >= questions.SHORT_FOR):
+            if isinstance(herd, Herd) and (
+                not self.acts_alone or (herd.tumbled and now - herd.time >= questions.SHORT_FOR)
+            ):
                 return questions.proposal(herd, awaiting.cows)
             return questions.about_a_roll(since, line.state, line.last_roll, now)
         showing = next((one for one in reversed(since) if isinstance(one, Showing)), None)

@@ -17,6 +17,7 @@ from vision.detections import Card, Cow, Crop
 HOMES = ((900, 600), (300, 600), (300, 100), (900, 100))
 CHANCES = {"S": 0.999, "f": 0.001, "?": 0.7, "¿": 0.3}
 """That a cow stands, by its letter."""
+SECOND_THOUGHTS = 0.75
 _PATCH = np.full((120, 120, 3), 200, np.uint8)
 
 
@@ -70,6 +71,8 @@ class Sitting:
     def see(self, *observations, after=0.1):
         self.now += after
         self.follower.hear(observations, self.now)
+        self.now += SECOND_THOUGHTS
+        self.follower.hear((), self.now)
 
     def wait(self, seconds):
         self.see(after=seconds)

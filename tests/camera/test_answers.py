@@ -16,7 +16,7 @@ from companion.camera.scene import Scene
 from companion.match import Seat
 from companion.table import Table
 from tests.camera.fakes import FakeCamera
-from tests.camera.made_up import Sitting
+from tests.camera.made_up import SECOND_THOUGHTS, Sitting
 from tests.support.waiting import wait_until
 from vision.detections import Crop
 from vision.images import decode_image
@@ -60,10 +60,11 @@ class Live(Sitting):
         return self.camera.status().notices
 
     def see(self, *observations, after=0.1):
-        self.now += after
-        for batch in (observations, ()):  # The second makes sure of a frame with the new time.
-            self._told.put(batch)
-        wait_until(lambda: not self._told.unfinished_tasks)
+        for seconds, batches in ((after, (observations, ())), (SECOND_THOUGHTS, ((), ()))):
+            self.now += seconds
+            for batch in batches:  # The second makes sure of a frame with the new time.
+                self._told.put(batch)
+            wait_until(lambda: not self._told.unfinished_tasks)
 
     def post(self, route, expect=200, **fields):
         response = self.client.post(route, json={"revision": self.door.snapshot().revision, **fields})

@@ -3,7 +3,7 @@
 import pytest
 
 from companion.match import Entry
-from companion.referee.observations import Return, Tally
+from companion.referee.observations import Herd, Return, Tally
 from companion.referee.posterior import standing_weights
 from tests.camera.made_up import HOMES, Sitting
 from vision.detections import Cow
@@ -43,6 +43,15 @@ def test_an_unsure_roll_is_entered_marked_and_play_goes_on(three_rolls):
     three_rolls.roll("SSfff")
     assert (three_rolls.rolls, three_rolls.doubts) == ([1, 2], {1: "pose"})
     assert three_rolls.game.steps[1].doubt.others == ({"type": "roll", "standing": 2},)
+
+
+def test_a_doubt_that_a_second_look_settles_at_once_is_never_shown(at):
+    shown = []
+    at.door.listen(lambda game: shown.extend(game.doubts))
+    first, second = (Herd(99, at.now, at.cows(poses)) for poses in ("S?ff", "SSff"))
+    for delay, herd in ((0.1, first), (0.4, second), (1.0, second), (2.0, second)):
+        at.follower.hear([herd], at.now + delay)
+    assert (at.rolls, shown) == ([2], [])
 
 
 def test_a_better_view_settles_a_doubt(at):
@@ -178,6 +187,7 @@ def test_a_tap_and_a_correction_between_two_ticks_keep_the_next_players_throw():
 def test_a_throw_before_any_cards_is_pointed_out_with_its_photo():
     at = Sitting(cards_taught=False)
     at.throw("SSff")
+    at.wait(1)
     [notice] = at.notices
     assert (notice.kind, len(notice.photo.cows)) == ("ahead", 4)
     at.tap("reveal", cards=[4, 2, 2])
