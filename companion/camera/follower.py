@@ -45,7 +45,7 @@ class Follower:
     def __init__(self, door: Door, game: Snapshot, since: float) -> None:
         self._door, self.now = door, since
         self._changes: deque[Snapshot | None] = deque()
-        self.close = door.listen(self._changes.append)
+        self._stop_listening = door.listen(self._changes.append)
         if (latest := door.snapshot()) is not game:
             self._changes.append(latest)
         assert isinstance(game.opening.state, UshikoroState)
@@ -97,6 +97,17 @@ class Follower:
                 raise
             self._stale = True  # A tap got there first.
         self._show(ruling)
+
+    def close(self) -> None:
+        self._stop_listening()
+        if self._differs_since is not None:
+            self.conclude()
+
+    def conclude(self) -> None:
+        """No better view is coming, so what was being held back is shown."""
+        if self._differs_since is not None:
+            self._differs_since = -math.inf
+        self.rule()
 
     def _catch_up(self, own: Snapshot | None = None) -> None:
         while self._changes:

@@ -165,9 +165,9 @@ class Camera:
             self._steady.clear()
         elif frame and not rewound:
             feed.interval = self._follow(frame, game)
-        elif self._follower:
+        elif self._follower and feed.newest() is None:
             with self._lock:
-                self._follower.hear((), self._follower.now)
+                self._follower.conclude()
         if time.monotonic() > self._retry_at + _FAULT_LINGERS:
             self._fault = None
 
@@ -197,9 +197,10 @@ class Camera:
     def _forget(self) -> None:
         """What was seen belongs to another game, camera or clock. The moves stay, and so do their doubts."""
         with self._lock:
-            if self._follower:
-                self._follower.close()
-            self._pipeline = self._follower = self._moved_fields = None
+            follower, self._follower = self._follower, None
+            self._pipeline = self._moved_fields = None
+            if follower:
+                follower.close()
 
     def _match_feed(self) -> Feed | None:
         source = self._wanted_source()

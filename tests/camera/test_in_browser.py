@@ -1,13 +1,16 @@
 """Whole games on a tablet, with their moves coming from video through the models."""
 
+import math
+
+import pytest
 from playwright.sync_api import expect
 
 from companion.evidence import Doubt
 from companion.match import Entry, Seat
+from tests.support.browser import SMALL_PHONE
 from tests.support.filmed_game import FilmedGame
-from tests.support.screens import skip_guard
+from tests.support.screens import clipped, skip_guard
 from tests.support.ushikoro import caught_up, open_board, play, start
-from tests.support.waiting import wait_until
 from vision.sources import VideoFile
 
 
@@ -29,28 +32,35 @@ def test_an_untidy_game_goes_on_past_a_doubt_that_is_settled_two_turns_later(ser
     game.play([4, 4], [2, 2], [3, 3])
     game.film.hold(1)
     video = VideoFile(game.film.write_video(tmp_path / "game.mp4"))
-    video.speed = float("inf")
+    video.speed = math.inf
+
+    def crawl_after_two_turns(snapshot):
+        video.speed = 1e-9 if len(snapshot.steps) >= two_turns_later and snapshot.doubts else math.inf
+
+    server.table.listen(crawl_after_two_turns)
     server.services.profiles.borrow(film_profile)
     server.camera.set_source(video)
-    page = open_board_on(server, tablets)
+    server.table.start("ushikoro", [Seat("Aki", "red", 0), Seat("Ben", "blue", 1)])
+    page = open_board(tablets)
 
-    wait_until(lambda: len(server.table.snapshot().steps) >= two_turns_later, "two more turns")
-    wait_until(lambda: server.table.snapshot().state.finished, "the end")
-    assert server.table.snapshot().state.winners == (0, 1)
-    expect(page.locator("#last-doubts")).to_have_attribute("data-decisive", "true")
-    expect(page.locator("#last-doubts .photo .mark").first).to_be_visible()
-    tap(page, "#last-doubts button")
+    expect(page.locator("#turn")).to_have_text("Turn 4 of 6")
+    assert server.table.snapshot().state.scores == (1, 1)
+    tap(page, "#open-doubts")
+    expect(page.locator("#doubt-1 .mark")).to_have_count(4)
     tap(page, "#doubt-1 [data-standing='2']")
 
     expect(page.locator("#winners h2")).to_have_text("Aki wins!")
     ended = server.table.snapshot()
-    assert ([dict(move) for move in ended.moves], game.state.winners) == (game.moves, (0,))
+    assert ([dict(move) for move in ended.moves], ended.doubts) == (game.moves, ())
     assert [step.by for step in ended.steps].count("tap") == 1
 
 
-def open_board_on(server, tablets):
-    server.table.start("ushikoro", [Seat("Aki", "red", 0), Seat("Ben", "blue", 1)])
-    return open_board(tablets)
+@pytest.mark.parametrize(("other", "decisive"), [(0, "true"), (2, "false")])
+def test_the_winners_screen_says_whether_a_doubt_could_change_the_winner(server, other, decisive):
+    start(server.table, [2, 4], names=("Aki", "Ben"))
+    doubted(server.table, {"type": "roll", "standing": 1}, "pose", {"type": "roll", "standing": other})
+    play(server.table, 0, [1, 1], [3, 3], [1, 1], [2, 2], [3, 3])
+    assert f'data-decisive="{decisive}"' in server.app.test_client().get("/play").text
 
 
 def doubted(table, move, reason, *others):
@@ -61,8 +71,10 @@ def test_doubted_cards_are_settled_in_the_middle_of_a_game(server, tablets):
     start(server.table, names=("Aki", "Ben"))
     doubted(server.table, {"type": "reveal", "cards": [1, 1]}, "cards")
     play(server.table, [2, 2], [3, 3])
-    page = open_board(tablets)
+    page = open_board(tablets, size=SMALL_PHONE, locale="ja-JP")
+    assert clipped(page) == []
     tap(page, "#open-doubts")
+    assert clipped(page) == []
     for seat in (0, 1):
         tap(page, f"#doubt-0 label:has([name=seat-{seat}][value='4'])")
     tap(page, "#doubt-0 button")
