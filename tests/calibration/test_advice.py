@@ -6,6 +6,8 @@ from calibration.advice import SMALLEST_COW_PX, Advice, advise
 from tests.support.flat_table import SURFACES, FlatTable
 from vision.detections import Cow
 
+pytestmark = pytest.mark.slow
+
 SIZE = (960, 540)
 
 

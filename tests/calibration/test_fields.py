@@ -7,6 +7,8 @@ from calibration.zones import Zones, contains
 from tests.support.flat_table import FlatTable
 from vision.images import encode_jpeg
 
+pytestmark = pytest.mark.slow
+
 SIZE = (960, 540)
 RANCH, PRAIRIE = (-235, 0), (-125, 0)
 

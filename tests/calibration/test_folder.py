@@ -203,6 +203,7 @@ _JSON = st.recursive(
 _POINTS = st.lists(st.tuples(st.integers(-50, 200), st.floats(-50, 200)), max_size=6)
 
 
+@pytest.mark.slow
 def test_no_zones_or_marks_can_crash_the_reader(folder):
     @settings(max_examples=150, derandomize=True, database=None, deadline=None)
     @given(

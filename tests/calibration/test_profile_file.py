@@ -60,6 +60,7 @@ def refusal(load, data):
     return caught.value.code
 
 
+@pytest.mark.slow
 def test_the_stored_sample_always_opens_and_reads_its_own_cows():
     profile = load_profile(SAMPLE_PROFILE)
     assert (profile.name, profile.size, profile.card_sets) == ("見本 Sample", (960, 540), (0,))

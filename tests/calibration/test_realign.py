@@ -7,6 +7,8 @@ from calibration.realign import Aligner
 from tests.support.flat_table import SURFACES, FlatTable
 from vision.images import resize
 
+pytestmark = pytest.mark.slow
+
 SIZE = (960, 540)
 PLACES = ((-250, -80), (250, -80), (250, 90), (-250, 90))
 

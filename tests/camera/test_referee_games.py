@@ -8,6 +8,8 @@ import pytest
 from companion.games.ushikoro import USHIKORO
 from tests.camera.made_up import Sitting
 
+pytestmark = pytest.mark.slow
+
 
 def random_game(players, chance):
     """Each move, with what was awaited when it was made."""

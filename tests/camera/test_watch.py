@@ -20,6 +20,7 @@ def watch(video, profile, *options, players="Aki,Ben,Chie"):
     return CliRunner().invoke(cli, ["watch", str(video), "--profile", str(profile), "--players", players, *options])
 
 
+@pytest.mark.slow
 def test_the_demo_is_followed_to_the_end_without_a_tap():
     result = watch(demo.RECORDING, demo.PROFILE, "--json")
     record = json.loads(result.stdout)
@@ -27,6 +28,7 @@ def test_the_demo_is_followed_to_the_end_without_a_tap():
     assert (record["players"], "stopped" in record) == (["Aki", "Ben", "Chie"], False)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not RESIN.exists(), reason="needs ../shared")
 def test_a_recording_from_another_generator_is_followed_to_the_end(tmp_path):
     record = json.loads((RESIN / "game.json").read_text(encoding="utf-8"))["record"]
@@ -71,6 +73,7 @@ def test_read_gives_one_reading_for_each_throw_and_none_for_cows_set_down(film_p
     assert [one["time"] for one in readings] == pytest.approx(landed, abs=0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not THROWS.exists(), reason="needs ../shared")
 def test_real_dice_that_are_snatched_back_are_read_once():
     for label in map(json.loads, (THROWS / "labels.jsonl").read_text(encoding="utf-8").splitlines()):

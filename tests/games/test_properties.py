@@ -137,6 +137,7 @@ def test_a_damaged_or_misplaced_move_is_played_or_refused_in_one_line(name, data
             assert step.state.apply(json.loads(json.dumps(played.move))) == played
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not REFERENCE_GAMES.exists(), reason="the reference games in ../shared are not here")
 def test_the_reference_games_end_as_they_should():
     cases = [json.loads(line) for line in REFERENCE_GAMES.read_text(encoding="utf-8").splitlines()]

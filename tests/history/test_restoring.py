@@ -67,6 +67,7 @@ def test_the_json_restores_regulars_and_in_a_cafe_every_name(running, client):
     assert [result.name for result in running.store.history.games(1)[0].results] == list(game.names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("written", [list, as_in_release_0_1])
 @pytest.mark.parametrize("order", ["middle end", "end middle", "end end"])
 @pytest.mark.parametrize("together", [True, False])

@@ -197,6 +197,7 @@ def test_factions_that_do_not_match_the_setup_are_pointed_out(game):
     assert "does not match the faction cards" in game.text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["shuffleroulette", "battleroulette"])
 def test_every_moment_of_an_odd_game_draws_and_names_stay_text(game, name):
     """An imported game may have any names, animals and set-up."""

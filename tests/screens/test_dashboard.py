@@ -135,6 +135,7 @@ def test_a_first_game_explains_a_rule_only_when_it_first_applies(client, running
     assert checklist(client)[0] == "Ben and Chie collide as Rustler and rest."
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "players", "exchange"), [(1, 2, "repeat"), (2, 3, "optional"), (3, 4, "once")])
 def test_every_item_of_a_game_has_words_and_a_why(client, running, seed, players, exchange):
     client.set_cookie("language", "ja")

@@ -45,6 +45,7 @@ def code_in(text):
     return re.search(r"Pairing code: (\d{4} \d{4})", text)[1]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 def test_a_killed_server_resumes_and_ctrl_c_stops_it_with_pages_open(tmp_path, makiba):
     with serving(tmp_path) as first:

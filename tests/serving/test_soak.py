@@ -1,4 +1,8 @@
+import pytest
+
 from benchmarks.soak import soak
+
+pytestmark = pytest.mark.slow
 
 
 def test_killing_the_server_in_play_loses_and_doubles_nothing(tmp_path):

@@ -8,6 +8,8 @@ from tests.support.decks import sure_cards
 from tests.support.flat_table import FlatTable
 from vision.cards import Album, find_loose_cards
 
+pytestmark = pytest.mark.slow
+
 PLACES = ((-240, -90), (-80, 100), (80, -100), (240, 90))
 
 

@@ -9,6 +9,8 @@ from tests.support.flat_table import FlatTable
 from vision.cards import DeckError, find_row, learn_deck
 from vision.images import resize
 
+pytestmark = pytest.mark.slow
+
 SIZE = (960, 540)
 
 

@@ -10,6 +10,8 @@ from tests.support.flat_table import FlatTable
 from vision.cards import Deck, learn_deck
 from vision.images import load_image, resize
 
+pytestmark = pytest.mark.slow
+
 RESIN = Path(__file__).parents[3] / "shared" / "tables" / "resin"
 SPOTS = ((0.14, 0.22), (0.4, 0.76), (0.62, 0.22), (0.86, 0.74))
 HAND = [(3, 1), (0, 4), (2, 2), (1, 3)]

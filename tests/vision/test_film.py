@@ -1,10 +1,13 @@
 import cv2
 import numpy as np
+import pytest
 
 from models.training.film import Film
 from tests.support.decks import sure_cards
 from vision.cards import learn_deck
 from vision.images import load_image
+
+pytestmark = pytest.mark.slow
 
 
 def test_redrawing_only_the_changes_gives_the_same_picture():

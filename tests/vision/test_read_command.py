@@ -78,6 +78,7 @@ def test_a_blank_picture_of_any_shape_is_read_without_a_profile(read, shape):
     assert read("blank.jpg").stdout == "blank.jpg\n  Nothing found\n"
 
 
+@pytest.mark.slow
 def test_a_taught_profile_reads_cards(read):
     from companion.cli.teach import command as teach
 
