@@ -35,6 +35,7 @@ class Services:
         self.recorder = Recorder(data_dir / "recordings", self.table, self.store, self.profiles)
         self.camera = Camera(self.table, tap=self.recorder)
         self.tutor = Tutor(self.table, self.camera, self.profiles, data_dir / "drafts" / "play")
+        self.camera.learner = self.profiles.learner
         self.camera.on_correction = self.tutor.add_correction
         self.profiles.subscribe(self.camera.set_profile)
         self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop, self.tutor.stop]

@@ -103,7 +103,7 @@ class Motion:
             unread &= ~(grown(self._tumbles[-1][1], 5 * COW) & self._moved_since(self.time - _STRAGGLERS))
         beside_arms = unread & self.arms & ~self._glimpsed & self._changed
         if beside_arms.any():
-            beside_arms &= grown(self._throws(), COW) | ~grown(self._moved_since(self.time - _BESIDE_AN_ARM), COW // 2)
+            beside_arms &= grown(self.throws(), COW) | ~grown(self._moved_since(self.time - _BESIDE_AN_ARM), COW // 2)
         parts = _parts(unread & ~self.arms, False, _LEAST_CHANGE) + _parts(beside_arms, True, 3 * _LEAST_CHANGE)
         return [part for part in parts if not self._is_being_uncovered(part)]
 
@@ -162,7 +162,7 @@ class Motion:
         return sum(times[-1] - time <= _TUMBLE for time in times)
 
     def was_thrown_at(self, area: Mask) -> bool:
-        return bool((self._throws() & area).any())
+        return bool((self.throws() & area).any())
 
     def restless_share(self, points: NDArray[np.float32]) -> float:
         """How many of these places are moving."""
@@ -181,7 +181,7 @@ class Motion:
     def _moved_since(self, time: float) -> Mask:
         return where(self._moved_at > time) if self.stirred_at > time else self._nothing
 
-    def _throws(self) -> Mask:
+    def throws(self) -> Mask:
         """Where things have lately moved by themselves in more than one frame."""
         once, twice = self._nothing.copy(), self._nothing.copy()
         for _, mask in self._tumbles:

@@ -112,10 +112,10 @@ class Tracker:
             return alike and max(map(math.dist, old.corners, thing.corners)) < _UNMOVED * thing.size / 2
         if _gap(old, thing) > (_SAME_PIECE if track.lying else _UNMOVED) * thing.size:
             return False
-        thrown_again = (
-            self._was_handled(track) and self._arrival(thing) > track.views[-1].time and track.views[-1].clear
-        )
-        return not (thrown_again and self._motion.tumbles(self._small(track.centre), track.views[-1].time) >= TUMBLED)
+        last = track.views[-1]
+        taken_up = not track.lying or (last.clear and self._was_handled(track))
+        came_again = taken_up and self._arrival(thing) > last.time
+        return not (came_again and self._motion.tumbles(self._small(track.centre), last.time) >= TUMBLED)
 
     def _has_gone(self, track: Track[Thing], viewed: list[Track[Thing]]) -> bool:
         if any(

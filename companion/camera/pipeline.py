@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 
+from calibration.learning import Learner
 from calibration.profile import Profile
 from calibration.zones import Size, Zones
 from companion.camera.observer import Observer
@@ -18,14 +19,17 @@ from vision.tracking import Track
 
 
 class Pipeline:
-    def __init__(self, profile: Profile | None, first: Image, executor: Executor | None = None) -> None:
-        """`first` is a frame of the camera. Second opinions are given on the `executor`, if there is one."""
+    def __init__(
+        self, profile: Profile | None, first: Image, executor: Executor | None = None, learner: Learner | None = None
+    ) -> None:
+        """`first` is a frame of the camera. Without a `learner`, what is learnt in play lasts as long as this does."""
         viewpoint = Viewpoint.of(profile) if profile else Viewpoint.untaught(first)
         self.profile = profile
         bare = viewpoint.taught if profile is None or profile.empty is None else profile.empty
         self.scene = Scene(viewpoint, profile.reader() if profile else Reader(), bare)
         self.observer = Observer(self.scene, profile.zones if profile else Zones())
-        self._opinions = SecondOpinions(executor)
+        self._learner = learner or Learner(profile)
+        self._opinions = SecondOpinions(self._learner, executor)
 
     def goes_on_with(self, profile: Profile | None, frame: Frame) -> bool:
         """Whether the tracks still hold: it is the same camera, and the profile has at most learnt something."""
@@ -42,21 +46,22 @@ class Pipeline:
             return Zones()
         return self.observer.zones.moved(resizing(stabiliser.frame_size, size) @ stabiliser.to_frame)
 
-    def learn(self, profile: Profile) -> None:
+    def take_up(self, profile: Profile) -> None:
         """Reads with a better profile of the same view from now on."""
         if self.profile is None or profile.zones != self.profile.zones:
             self.observer.move_zones(profile.zones)
-        self.profile, self.scene.reader = profile, profile.reader()
+        self.profile = profile
 
     def see(self, frame: Frame, seats: int = 0) -> list[Observation]:
         """`seats` is how many cards make a reveal, or 0 if cards are not played by."""
+        if self.profile:
+            self.scene.reader = self._learner.reader(self.profile)
         reading = self.scene.see(frame)
         observations = self.observer.observe(reading, seats)
-        if reading and (reader := self.scene.reader):
+        if reading and self.profile:
             cows: list[Track[Cow]] = [one for one in reading.viewed if isinstance(one.thing, Cow)]  # type: ignore[misc]
-            views = [one.views[-1] for one in cows if self.observer.in_a_throw(one)]
-            if doubted := [view for view in views if view.crop and reader.is_doubted(view.thing)]:
-                self._opinions.ask(reader, reading.picture, doubted)
+            if views := [one.views[-1] for one in cows if one.views[-1].crop and self.observer.in_a_throw(one)]:
+                self._opinions.ask(self.profile, reading.picture, views)
         if self._opinions.take_in():
             observations += self.observer.observe(None, 0, revised=True)
         return observations

@@ -21,6 +21,7 @@ from vision.sources import Frame
 from vision.stabiliser import Registered
 from vision.thumbnails import COW, Difference, Mask, grown
 from vision.tracking import Thing, Track, Tracker
+from vision.unexplained import unexplained_cows
 
 BUSY_INTERVAL, _IDLE_INTERVAL = 0.06, 0.19
 """Seconds between the frames that are looked at."""
@@ -135,13 +136,17 @@ class Scene:
             reading.picture = self._picture(self._region(box, _WINDOW_MARGIN))
         for part in parts:
             region = self._region(part.box, _PIECE_MARGIN)
-            counting = not (part.mask & ~self.fields).any() and not self.motion.was_thrown_at(part.mask)
+            thrown = self.motion.was_thrown_at(part.mask)
+            counting = not thrown and not (part.mask & ~self.fields).any()
             found = reader.read_pieces(reading.picture, region, counting)
             if self._may_hold_a_card(part, region, found):
                 around = self._region(part.box, _CARD_MARGIN)
                 found = reader.with_cards(reading.picture, around, found)
                 self._track_cards(reading, around, found.cards)
             pieces: list[Thing] = [*found.cows, *found.weak_cows, *found.dice, *found.stones]
+            if thrown and reader.classifier and not (part.glimpse or found.cards):
+                landed = part.mask & occupied & self.motion.throws()
+                pieces += unexplained_cows(reading.picture, landed, self.viewpoint.scale, found, reader.classifier)
             for track in self.tracker.update(region, pieces, [Cow, Die, Stone]):
                 view = track.views[-1]
                 if isinstance(view.thing, Cow) and not counting:

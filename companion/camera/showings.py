@@ -73,7 +73,10 @@ class Showings:
             if self._open and self._replaces_one(self._open, track):
                 old, self._open = self._open, None
                 yield self._told(old, lying=False)
-                self._start(track).tracks += [one for one in old.tracks if self._goes_with(one, track)]
+                kept = [one for one in old.tracks if self._goes_with(one, track)]
+                # A card that is only put down beside the last reveal does not make a new one of it.
+                self._turned |= {one.id: self._turned[one.id] and self._turned[track.id] for one in kept}
+                self._start(track).tracks += kept
             group = self._open or self._start(track)
             if not any(_same_face(one, track) and one.lying for one in group.tracks):
                 moved = [one for one in group.tracks if _same_face(one, track)]

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+from calibration.learning import Learner
 from calibration.profile import Profile
 from calibration.zones import Size, Zones
 from companion.camera.answers import Answers, Teacher
@@ -35,6 +36,7 @@ class Camera:
     def __init__(self, table: Table, patience: Patience | None = None, tap: Tap | None = None) -> None:
         self.source: Source | None = None
         self.profile: Profile | None = None
+        self.learner: Learner | None = None
         self.on_correction: Teacher | None = None
         self._table, self._patience, self._tap = table, patience, tap
         self._status = Status()
@@ -177,13 +179,13 @@ class Camera:
         if self._pipeline and not self._pipeline.goes_on_with(profile, frame):
             self._forget()
         if self._pipeline is None or self._follower is None:
-            self._pipeline = Pipeline(profile, frame.image, self._examiner)
+            self._pipeline = Pipeline(profile, frame.image, self._examiner, self.learner)
             with self._lock:
                 self._follower = Follower(self._table, game, frame.time)
             networks.warm_up()
         pipeline, follower = self._pipeline, self._follower
         if profile and profile is not pipeline.profile:
-            pipeline.learn(profile)
+            pipeline.take_up(profile)
         if zones := self._moved_fields:
             self._moved_fields = None
             pipeline.observer.move_zones(zones)

@@ -9,7 +9,7 @@ from companion.referee.ushikoro.reveals import Seated
 from companion.referee.ushikoro.rolls import completions
 from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
 
-SHORT_FOR, _SET_DOWN_FOR, _CARDS_FOR = 1.2, 3.0, 4.0
+SHORT_FOR, _SET_DOWN_FOR, _CARDS_FOR = 1.2, 4.5, 4.0
 """Seconds before asking: the rest of a throw may be uncovered, and cards are often turned one by one."""
 
 

@@ -85,7 +85,7 @@ def test_doubted_cards_are_settled_in_the_middle_of_a_game(server, tablets):
 def test_a_verdict_that_the_later_moves_do_not_fit_offers_to_correct_the_counts(server, tablets):
     start(server.table, [2, 4], names=("Aki", "Ben"))
     doubted(server.table, {"type": "roll", "standing": 2}, "pose", {"type": "roll", "standing": 3})
-    play(server.table, 0, [3, 3], [1, 3])
+    play(server.table, 0, [3, 1], 1)
     play(server.table, server.table.snapshot().state.awaiting.cows)
     before = server.table.snapshot().moves
     page = open_board(tablets)

@@ -86,7 +86,7 @@ def test_a_herd_set_down_to_be_counted_is_not_the_roll(at):
 
 def test_a_herd_that_stays_where_it_was_set_down_is_asked_about(at):
     at.throw("SSSS", tumbled=False)
-    at.wait(4)
+    at.wait(4.5)
     assert (at.rolls, at.question.reason) == ([], "doubt")
 
 
