@@ -1,4 +1,4 @@
-"""Cows that the detector missed, but that were seen to tumble: something of their size changed, and no piece is there."""
+"""Cows that the detector missed: something of their size was seen to land, and no piece was found there."""
 
 from dataclasses import replace
 from math import dist
