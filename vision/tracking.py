@@ -109,7 +109,8 @@ class Tracker:
             return False
         if isinstance(old, Card) and isinstance(thing, Card):
             alike = (old.colour_set, old.number) == (thing.colour_set, thing.number) or not (old.sure and thing.sure)
-            return alike and max(map(math.dist, old.corners, thing.corners)) < _UNMOVED * thing.size / 2
+            # The same card is often played again in the same place, so one that has gone does not come back.
+            return track.lying and alike and max(map(math.dist, old.corners, thing.corners)) < _UNMOVED * thing.size / 2
         if _gap(old, thing) > (_SAME_PIECE if track.lying else _UNMOVED) * thing.size:
             return False
         last = track.views[-1]

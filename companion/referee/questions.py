@@ -9,7 +9,7 @@ from companion.referee.ushikoro.reveals import Seated
 from companion.referee.ushikoro.rolls import completions
 from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
 
-SHORT_FOR, _SET_DOWN_FOR, _CARDS_FOR = 1.2, 4.5, 4.0
+SHORT_FOR, _SET_DOWN_FOR, _CARDS_FOR, _SORTING_FOR = 1.2, 4.5, 4.0, 8.0
 """Seconds before asking: the rest of a throw may be uncovered, and cards are often turned one by one."""
 
 
@@ -42,8 +42,9 @@ def about_cards(seated: Seated, state: UshikoroState, thrown_since: bool, now: f
     """For the latest showing, which has not been taken for the reveal."""
     showing: Showing = seated.showing
     legal = [card if card in hand else None for card, hand in zip(seated.guesses, state.hands, strict=True)]
+    patience = _CARDS_FOR if seated.turned else _SORTING_FOR
     enough = legal.count(None) <= (len(legal) // 2 if seated.turned else 0)
-    if not (enough and (thrown_since or (showing.lying and now - showing.latest >= _CARDS_FOR))):
+    if not (enough and (thrown_since or (showing.lying and now - showing.latest >= patience))):
         return None
     sure = (
         card if seated.turned and card == guess else None for card, guess in zip(seated.numbers, legal, strict=True)

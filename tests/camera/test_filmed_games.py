@@ -90,6 +90,18 @@ def test_cards_sorted_face_up_and_fanned_over_the_table(film_profile):
     assert follow(game, film_profile).doubts == {}
 
 
+def test_the_same_cards_played_again_in_the_very_same_places(film_profile):
+    game = FilmedGame(2).play([1, 1], [2, 2], [3, 3])
+    third_turn = [game.table.card(seat) for seat in game.seats]
+    game.lay_cards([3, 3])
+    with game.film.hand(0):
+        for seat, card in enumerate(third_turn):
+            game.table.turn_card(seat, like=card)
+    game.film.hold(1)
+    game.note("reveal", cards=[3, 3])
+    assert follow(game, film_profile).doubts == {}
+
+
 def test_a_cow_that_bounces_off_the_table_is_thrown_in_again(film_profile, game):
     game.throw(2, 2)
     game.film.hold(1.8)

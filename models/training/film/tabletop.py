@@ -127,10 +127,12 @@ class Tabletop:
         picture = self._art.face(colour_set, number) if face_up else self._art.back(colour_set)
         self._played[seat] = colour_set, number, self._laid_at_seat(picture, seat, 3.7, slack=25)
 
-    def turn_card(self, seat: int) -> None:
-        """Turns the seat's card face up."""
+    def turn_card(self, seat: int, like: LaidCard | None = None) -> None:
+        """Turns the seat's card face up, exactly as `like` lay if that is given."""
         colour_set, number, _ = self._played[seat]
         self.lay_card(seat, number, True, colour_set)
+        if like:
+            self._played[seat] = colour_set, number, like
 
     def remove_card(self, seat: int) -> None:
         self._played.pop(seat, None)
