@@ -47,9 +47,9 @@ def table(tmp_path):
 
 @pytest.fixture
 def app(running):
-    from companion.web.app import create_app
+    from tests.support.app import make_app
 
-    return create_app(running)
+    return make_app(running)
 
 
 @pytest.fixture

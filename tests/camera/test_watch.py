@@ -81,6 +81,7 @@ def test_real_dice_that_are_snatched_back_are_read_once():
         assert sorted(die["value"] for die in json.loads(line)["dice"]) == sorted(label["values"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "cause"),
     [

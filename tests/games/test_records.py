@@ -167,6 +167,7 @@ def test_fuzz_damaged_bytes(sample, at, cut, junk):
     reads_or_refuses(sample[:at] + junk + sample[at + cut :])
 
 
+@pytest.mark.slow
 @FUZZ
 @given(SAMPLES, JSON, st.data())
 def test_fuzz_any_json_in_any_place(sample, junk, data):

@@ -129,6 +129,7 @@ def test_running_out_of_memory_is_one_line(makiba, monkeypatch, failure):
     assert "not enough memory" in refusal(makiba, "pair")
 
 
+@pytest.mark.slow
 def test_doctor_on_a_machine_with_nothing_yet(makiba, monkeypatch, tmp_path):
     monkeypatch.setattr("vision.sources.list_cameras", list)
     status, report, _ = makiba("doctor")

@@ -3,7 +3,7 @@
 import socket
 
 from companion.services import Services
-from companion.web.app import create_app
+from tests.support.app import make_app
 from tests.support.http import Client
 
 NAME = "makiba.test"
@@ -24,7 +24,7 @@ class Server:
     def start(self):
         self.services = Services(self.data_dir, "127.0.0.1", names=(NAME,))
         self.table, self.store, self.camera = self.services.table, self.services.store, self.services.camera
-        self.app = create_app(self.services)
+        self.app = make_app(self.services)
         self.services.listen(self._as_seen_from_the_lan, self.port)
         self.url = f"http://{NAME}:{self.port}"
         self.local_url = f"http://127.0.0.1:{self.port}"

@@ -9,6 +9,8 @@ from vision.detections import Card, Cow, Detections, Die, Stone
 from vision.drawing import draw_sighting
 from vision.reader import Reader
 
+pytestmark = pytest.mark.slow
+
 COW_DECK = ("cows", "gingham", 25, 15, True)
 
 
