@@ -99,7 +99,7 @@ def test_the_same_cards_played_again_in_the_very_same_places(film_profile):
             game.table.turn_card(seat, like=card)
     game.film.hold(1)
     game.note("reveal", cards=[3, 3])
-    assert follow(game, film_profile).doubts == {}
+    assert follow(game.play([1, 1]), film_profile).doubts == {}
 
 
 def test_a_cow_that_bounces_off_the_table_is_thrown_in_again(film_profile, game):

@@ -121,6 +121,13 @@ def test_a_field_is_mentioned_only_if_fields_have_counted_true_and_it_stays_out(
     assert heard == [[], [], [], [], ["ranch"], []]
 
 
+def test_a_spare_cow_beside_a_field_is_not_mentioned():
+    at = Sitting(2)
+    for number, spare in ((1, 0), (2, 0), (3, 0), (1, 1), (2, 1)):
+        at.reveal(number, number, ranch=at.state.ranch + spare, prairie=at.state.prairie)
+        assert at.notices == ()
+
+
 def test_fields_that_never_count_true_are_not_mentioned():
     at = Sitting(2)
     for number in (1, 2, 3):

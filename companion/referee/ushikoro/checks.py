@@ -72,9 +72,11 @@ class Checks:
         die = self.counts.get(("die", 0))
         if die and die.expected == turn and die.out_by and die.reveals == 1 and (die.seen > 1 or turn == 2):
             notices.append(Notice("die", f"die-{turn}", die.seen, die.expected))
-        for name in FIELDS:
-            count = self.counts.get(("field", name))
-            if count and count.out_by and count.reveals == 2 and self._trust("field") >= _TRUST_FOR_A_NOTICE:
+        fields = {name: count for name in FIELDS if (count := self.counts.get(("field", name)))}
+        # One cow too many is usually a spare that stands about, unless the other field lacks it.
+        spare = sum(count.out_by for count in fields.values()) == 1
+        for name, count in fields.items():
+            if count.out_by and count.reveals == 2 and not spare and self._trust("field") >= _TRUST_FOR_A_NOTICE:
                 notices.append(Notice("field", f"{name}-{turn}", count.seen, count.expected, name))
         return tuple(notices)
 
