@@ -1,7 +1,7 @@
 """Holds the picture still: registers every frame to one view, through tremble, sway and bumps."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, cast
 
@@ -20,8 +20,8 @@ Locator: TypeAlias = Callable[[Image, Matrix, bool], Matrix | None]
 _MOST_CORNERS, _LEAST_CORNERS = 48, 6
 _STEADY, _AGREEING = 0.08, 0.35
 """In thumbnail pixels: a movement too small to correct, and how far a corner may be from the common movement."""
-_NEAR_ENOUGH = 1.5
-"""In pixels. A window that is out by no more is cut, which is faster and sharper than warping it."""
+_NEAR_ENOUGH, _IN_REGISTER = 1.5, 0.3
+"""In pixels: from the view, and between frames. A window out by less is cut, which is faster and sharper than a warp."""
 _BUMP = 0.015
 """As a share of the view's width."""
 _KEY_LASTS, _KEY_FAILS = 4.0, 0.6
@@ -40,19 +40,21 @@ class Registered:
 
     def window(self, box: Box) -> Image:
         """That part of the view, at full size."""
-        left, top, right, bottom = box
-        corners = np.array([[(left, top), (right, top), (right, bottom), (left, bottom)]], np.float64)
-        in_frame = cv2.perspectiveTransform(corners, self.to_frame)[0]
-        shift = np.round((in_frame - corners[0]).mean(axis=0))
-        (x, y), (end_x, end_y) = (corners[0, ::2] + shift).astype(int)
-        inside = min(x, y) >= 0 and end_x <= self.image.shape[1] and end_y <= len(self.image)
-        if inside and abs(in_frame - corners[0] - shift).max() < _NEAR_ENOUGH:
-            return self.image[y:end_y, x:end_x]
-        image, to_frame = self.image, self.to_frame @ _affine(1, 1, left, top)
-        if abs(np.linalg.det(to_frame[:2, :2])) > 2:
-            image = cast(Image, cv2.blur(image, (2, 2)))  # Against aliasing; it moves the picture half a pixel.
-            to_frame = _affine(1, 1, 0.5, 0.5) @ to_frame
-        return _warped(image, to_frame, (right - left, bottom - top), cv2.INTER_CUBIC)
+        return mean_window([self], box)
+
+
+def mean_window(frames: Sequence[Registered], box: Box) -> Image:
+    """That part of the view, averaged over the frames against noise. They are matched to the last one's pixels."""
+    size, last = (box[2] - box[0], box[3] - box[1]), frames[-1]
+    to_last = _snapped(last.to_frame @ _affine(1, 1, box[0], box[1]), size, _NEAR_ENOUGH)
+    to_view = np.linalg.inv(last.to_frame) @ to_last
+    windows = [_cut(frame.image, _snapped(frame.to_frame @ to_view, size, _IN_REGISTER), size) for frame in frames]
+    if len(windows) == 1:
+        return windows[0]
+    total = np.zeros(windows[0].shape, np.float32)
+    for window in windows:
+        cv2.accumulate(window, total)
+    return cast(Image, cv2.convertScaleAbs(total, alpha=1 / len(windows)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +150,25 @@ def _fitting(size: Size, frame_size: Size) -> Matrix:
 
 def _affine(across: float, down: float, right: float, below: float) -> Matrix:
     return np.array([[across, 0, right], [0, down, below], [0, 0, 1]], np.float64)
+
+
+def _snapped(to_image: Matrix, size: Size, tolerance: float) -> Matrix:
+    """A shift by whole pixels, if one is that near."""
+    middle = np.array(size) / 2
+    x, y = np.round(cv2.perspectiveTransform(middle[None, None], to_image)[0, 0] - middle)
+    shift = _affine(1, 1, x, y)
+    return shift if _furthest(shift, to_image, size) < tolerance else to_image
+
+
+def _cut(image: Image, to_image: Matrix, size: Size) -> Image:
+    x, y = to_image[:2, 2].astype(int)
+    inside = min(x, y) >= 0 and x + size[0] <= image.shape[1] and y + size[1] <= len(image)
+    if inside and np.array_equal(to_image, _affine(1, 1, x, y)):
+        return image[y : y + size[1], x : x + size[0]]
+    if abs(np.linalg.det(to_image[:2, :2])) > 2:
+        image = cast(Image, cv2.blur(image, (2, 2)))  # Against aliasing; it moves the picture half a pixel.
+        to_image = _affine(1, 1, 0.5, 0.5) @ to_image
+    return _warped(image, to_image, size, cv2.INTER_CUBIC)
 
 
 def _warped(image: Image, to_image: Matrix, size: Size, interpolation: int) -> Image:

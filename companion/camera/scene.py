@@ -18,7 +18,7 @@ from vision.light import restored
 from vision.motion import REST, Motion, Settled
 from vision.reader import Reader
 from vision.sources import Frame
-from vision.stabiliser import Registered
+from vision.stabiliser import Registered, mean_window
 from vision.thumbnails import COW, Difference, Mask, grown
 from vision.tracking import Thing, Track, Tracker
 from vision.unexplained import unexplained_cows
@@ -194,14 +194,11 @@ class Scene:
     def _picture(self, box: Box) -> Image:
         """The view in the taught light, blank outside `box`. The last moment's frames are averaged, against noise."""
         frames = [frame for frame in self._frames if self.motion.time - frame.time < REST + BUSY_INTERVAL / 2]
-        mean = frames[0].window(box)
-        for count, frame in enumerate(frames[1:], 2):
-            mean = np.asarray(cv2.addWeighted(mean, 1 - 1 / count, frame.window(box), 1 / count, 0), np.uint8)
         light = self.reader.classifier.light if self.reader and self.reader.classifier else None
         picture = np.empty((*self.viewpoint.size[::-1], 3), np.uint8)
         # Blank in the taught table's colour, or the reader would take it for another light.
         cv2.rectangle(picture, (0, 0), self.viewpoint.size, _GREY if light is None else light[0].tolist(), cv2.FILLED)
-        picture[box[1] : box[3], box[0] : box[2]] = restored(mean, light, self.latest.image)
+        picture[box[1] : box[3], box[0] : box[2]] = restored(mean_window(frames, box), light, self.latest.image)
         return picture
 
 
