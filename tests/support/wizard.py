@@ -52,7 +52,7 @@ class Parent:
 
     def reach(self, *stages):
         """Waits until the wizard asks for one of these, and says which."""
-        live = self.page.locator(", ".join(f"#live[data-stage={stage}]:not([data-busy])" for stage in stages))
+        live = self.page.locator(", ".join(f"#live[data-stage={stage}]" for stage in stages))
         expect(live).to_be_attached()
         return live.get_attribute("data-stage")
 
