@@ -25,7 +25,7 @@ class Picture:
     photo: Photo
     size: Size
     cows: tuple[Cow, ...]
-    """As they will be taught. One that a person has tapped is `sure`."""
+    """As they are ringed. One that a person has tapped is `sure`."""
     stood: bool = False
     """The cows were stood up by hand, and not thrown."""
 
@@ -40,6 +40,10 @@ class Picture:
     def count(self, standing: bool) -> int:
         return sum(cow.standing == standing for cow in self.cows)
 
+    def centres_to_teach(self, standing: bool) -> tuple[Point, ...]:
+        """A guess about a thrown cow waits for a person's word: a wrong one would be repeated in every game."""
+        return tuple((cow.x, cow.y) for cow in self.cows if cow.standing == standing and (cow.sure or self.stood))
+
     def cow_at(self, point: Point, reach: float) -> Cow | None:
         """The nearest within `reach` cow lengths."""
         near = [cow for cow in self.cows if dist(point, (cow.x, cow.y)) <= reach * cow.size]
@@ -53,6 +57,9 @@ class Picture:
         if old is None:
             return replace(self, cows=(*self.cows, Cow(*point, self.cow_px, standing, 1.0, True)))
         return replace(self, cows=tuple(posed(cow, standing) if cow is old else cow for cow in self.cows))
+
+    def confirmed(self) -> "Picture":
+        return replace(self, cows=tuple(posed(cow, cow.standing) for cow in self.cows))
 
     def swapped(self) -> "Picture":
         return replace(self, cows=tuple(posed(cow, not cow.standing) for cow in self.cows), stood=False)
@@ -89,7 +96,7 @@ class Draft:
         )
 
     def count(self, standing: bool) -> int:
-        return sum(picture.count(standing) for picture in self.in_use)
+        return sum(len(picture.centres_to_teach(standing)) for picture in self.in_use)
 
     @property
     def has_both_poses(self) -> bool:
@@ -111,10 +118,10 @@ class Draft:
         """Needs a picture. A throw is two of a lesson's photos: its standing cows, and its fallen ones."""
         view = self.view or self.in_use[-1]
         poses = (
-            PosePhoto(picture.photo, standing, tuple((c.x, c.y) for c in picture.cows if c.standing == standing))
+            PosePhoto(picture.photo, standing, centres)
             for picture in self.in_use
             for standing in (True, False)
-            if picture.count(standing)
+            if (centres := picture.centres_to_teach(standing))
         )
         empty = Photo.of("empty.jpg", view.without_cows())
         return Lesson(view.size, tuple(poses), self.fields, empty, single_cards=self.cards)

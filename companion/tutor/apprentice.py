@@ -15,6 +15,7 @@ from calibration.fields import with_fields
 from calibration.lesson import MAX_SIDE, Mark, Photo, only_around, size_of
 from calibration.marks import cows_in
 from calibration.profile import Profile
+from calibration.recognition import is_unmoved
 from calibration.teaching import teach
 from calibration.verdict import ENOUGH_OF_A_POSE
 from calibration.zones import Zones
@@ -42,7 +43,10 @@ class Apprentice:
     def see_table(self, image: Image) -> None:
         """Best at the start of a game, when the least is on it."""
         image = shrink(image, MAX_SIDE)
-        self.change(lambda draft: replace(draft, view=Picture(Photo.of("view", image), size_of(image), ())))
+        view, before = Picture(Photo.of("view", image), size_of(image), ()), self.draft.view
+        # Cards are known at the size and slant at which they were seen.
+        cards_hold = before is None or is_unmoved(before.photo.image(), image)
+        self.change(lambda draft: replace(draft, view=view, cards=draft.cards if cards_hold else {}))
 
     def add_roll(self, key: str, image: Image, marks: Sequence[Mark]) -> None:
         """In the background. A later call with the same `key` replaces this one, and withdraws it if it has no cows."""

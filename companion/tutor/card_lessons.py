@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from calibration.fields import off_the_fields
 from calibration.zones import Zones
+from companion.evidence import Doubt
 from companion.games.ushikoro import UshikoroState
-from companion.match import Snapshot
+from companion.match import Entry, Snapshot
 from companion.table import StaleRevision, Table
 from companion.tutor.played_cards import CardQuestion, Played, PlayedCards, Turn
 from companion.tutor.shelf import Shelf
@@ -43,6 +44,7 @@ class CardLessons:
         self._completed: tuple[int, int] | None = None
         self._is_unlearnt = False
         """The latest reveal was entered by someone else, and its cards have yet to be learnt."""
+        self._was_asking = False
         self._before: _Before | None = None
         self.question: CardQuestion | None = None
 
@@ -53,7 +55,8 @@ class CardLessons:
             self._cards.answer(question, choice)
             self.question = None
 
-    def follow(self, game: Snapshot, sight: Sight | None, camera_reads: bool) -> None:
+    def follow(self, game: Snapshot, sight: Sight | None, camera_reads: bool, has_gone_on: bool = False) -> None:
+        """`has_gone_on` says that cows were thrown while the cards were awaited."""
         reveals = _reveals(game)
         if len(reveals) < self._reveals:
             self._take_back(game)
@@ -62,8 +65,6 @@ class CardLessons:
             self._before = None
         elif len(reveals) > self._reveals:
             self._is_unlearnt, self._before = True, None
-            if sight and not camera_reads:
-                self._look(sight)
         self._reveals = len(reveals)
         is_awaited = game.state.awaiting is not None and game.state.awaiting.kind == "reveal"
         if camera_reads:
@@ -72,32 +73,37 @@ class CardLessons:
                 self._completed = sight.id, len(reveals)
                 self._complete(game, sight)
         elif self._is_unlearnt:
+            if sight and not self._cards.has_turned:
+                self._look(sight)
             self._read(game, reveals[-1], may_ask=not is_awaited and not game.state.finished)
         elif is_awaited:
-            if sight:
+            # Players who have begun to answer may clear the cards away before they finish.
+            if sight and not (self._was_asking and self._cards.has_answers):
                 self._look(sight)
-            self._read(game, len(game.steps), may_ask=True)
+            self._read(game, len(game.steps), may_ask=True, has_gone_on=has_gone_on)
 
     def _look(self, sight: Sight) -> None:
         if sight.id != self._looked_at:
             self._looked_at = sight.id
             self._cards.see(off_the_fields(find_loose_cards(sight.image), sight.image, sight.fields), self._shelf.album)
 
-    def _read(self, game: Snapshot, position: int, may_ask: bool) -> None:
+    def _read(self, game: Snapshot, position: int, may_ask: bool, has_gone_on: bool = False) -> None:
         """The reveal at this position among the moves, or the next one."""
         state = game.state_before(position)
         assert isinstance(state, UshikoroState)
         sets = [seat.card_set for seat in game.seats]
         entered = game.steps[position].move["cards"] if position < len(game.steps) else None
-        read = self._cards.read(Turn(sets, state.hands, entered))
+        read = self._cards.read(Turn(sets, state.hands, entered, has_gone_on))
         self.question = read if isinstance(read, CardQuestion) and may_ask else None
+        self._was_asking = self.question is not None
         played = {} if isinstance(read, CardQuestion) else read
-        if self.question or not (played or entered):
+        if self.question or (not played and may_ask):
             return
         if entered is None:
             try:
                 reveal = {"type": "reveal", "cards": [number for _, (_, number) in sorted(played.items())]}
-                self._table.submit(reveal, game.revision, by="camera")
+                doubt = None if any(laid.turned for laid, _ in played.values()) else Doubt("not_turned")
+                self._table.enter(Entry(reveal, "camera", doubt=doubt), game.revision)
             except StaleRevision:
                 return
             self._reveals += 1

@@ -54,6 +54,8 @@ class Turn:
     hands: Sequence[Collection[int]]
     entered: Sequence[int] | None = None
     """The reveal, if it has been entered already."""
+    has_gone_on: bool = False
+    """Cows have been thrown as if there had been one."""
 
 
 Played = dict[int, tuple[Laid, int]]
@@ -64,6 +66,14 @@ class PlayedCards:
     def __init__(self) -> None:
         self._laid: list[Laid] = []
         self._homes: dict[int, LooseCard] = {}
+
+    @property
+    def has_turned(self) -> bool:
+        return any(laid.turned and not laid.spent for laid in self._laid)
+
+    @property
+    def has_answers(self) -> bool:
+        return any(laid.said_seat is not None and not laid.spent for laid in self._laid)
 
     def next_turn(self) -> None:
         for laid in self._laid:
@@ -140,7 +150,7 @@ class PlayedCards:
         if was.same_art(card):
             before.card = LooseCard(card.quad, before.card.cut)
             return before
-        return _identified(card, album, turned=not before.spent and before.number is None)
+        return _identified(card, album, turned=not (before.spent or before.turned) and before.number is None)
 
     def _faces(self, turn: Turn) -> list[Laid]:
         players = len(turn.sets)
@@ -151,9 +161,10 @@ class PlayedCards:
             faces = turned
         if turn.entered is None:
             # Cards that are being sorted lie face up too, but were never face down.
-            return faces if len(faces) >= players and 2 * len(turned) >= players else []
+            return faces if len(faces) >= players and (2 * len(turned) >= players or turn.has_gone_on) else []
         placed = [laid for laid in fresh if not self._homes or self._home_of(laid) is not None]
-        return placed if len(faces) < players == len(placed) else faces
+        is_whole = len(faces) < players == len(placed)
+        return placed if is_whole and not _are_backs(placed, turn.entered) else faces
 
     def _seated(self, faces: Sequence[Laid], turn: Turn) -> dict[int, Laid]:
         seats = {laid.said_seat: laid for laid in faces if laid.said_seat is not None}
@@ -189,6 +200,12 @@ def _is_unmoved(card: LooseCard, before: LooseCard) -> bool:
     """Turning a card over always moves it. A shadow or a cow on it does not."""
     drift = min(length(one.quad - before.quad).max() for one in (card, card.turned()))
     return bool(drift < _UNMOVED * length(axes(card.quad)[1]))
+
+
+def _are_backs(cards: Sequence[Laid], numbers: Sequence[int]) -> bool:
+    """Cards of different numbers that look alike: the reveal was tapped in before they were turned."""
+    first = Gallery([cards[0].card])
+    return len(set(numbers)) > 1 and all(first.same_art(laid.card) for laid in cards[1:])
 
 
 def _is_discard(laid: Laid, turn: Turn) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from calibration.fields import FieldFollower, with_fields
+from calibration.fields import FIELDS, FieldFollower, with_fields
 from calibration.lesson import Mark, size_of
 from calibration.library import Library
 from calibration.profile import Profile
@@ -98,7 +98,9 @@ class Tutor:
             game = self._table.snapshot()
             if game is None or game.game != USHIKORO.name or self._camera.source is None:
                 self._occasion = self._lessons = self.recognition = None
-            elif self._camera.status().state != "paused":
+            elif self._camera.status().state == "paused":
+                self._sight = self._follower = None  # The camera forgets where the fields had moved to.
+            else:
                 self._follow_game(game)
             self.looked_at = self._sight
             if shown != (self.question, self.recognition):
@@ -119,12 +121,11 @@ class Tutor:
             and (steady := self._camera.steady())
             and (self._sight is None or self._sight.id != steady[0])
         ):
-            self._sight = Sight(steady[0], steady[1], self._fields_in(steady[1], profile))
-        if profile and profile.lesson.cards and all(seat.card_set in profile.card_sets for seat in game.seats):
-            self._lessons.follow(game, None, camera_reads=True)  # Taught in rows, so no card is lacking.
-        else:
-            reads = profile is not None and all(seat.card_set in profile.card_sets for seat in game.seats)
-            self._lessons.follow(game, self._sight, reads)
+            self._sight = Sight(*steady, self._fields_in(steady[1], profile, not game.steps))
+        reads = profile is not None and all(seat.card_set in profile.card_sets for seat in game.seats)
+        is_whole = reads and profile is not None and bool(profile.lesson.cards)  # Taught in rows, no card is lacking.
+        has_gone_on = any(notice.kind == "ahead" for notice in self._camera.status().notices)
+        self._lessons.follow(game, None if is_whole else self._sight, reads, has_gone_on)
         if profile is None and (game.state.awaiting is None or game.state.awaiting.kind == "reveal"):
             self._graduate(game)
 
@@ -145,7 +146,7 @@ class Tutor:
         self._table.set_card_sets(game.game_id, [None] * len(game.seats))  # They were the other profile's.
         return True
 
-    def _fields_in(self, image: Image, profile: Profile | None) -> Zones:
+    def _fields_in(self, image: Image, profile: Profile | None, is_first_turn: bool) -> Zones:
         """In shares of the picture. Tells the camera if they have moved."""
         known = self._sight.fields if self._sight else None
         if profile and profile.view is not None and profile.zones.ranch and profile.zones.prairie:
@@ -155,11 +156,14 @@ class Tutor:
             return moved.in_shares(profile.size) if moved else known or profile.zones.in_shares(profile.size)
         if known is not None:
             return known
-        if profile is None:
+        if profile is None and (is_first_turn or self.apprentice.draft.view is None):
             self.apprentice.see_table(image)
         cards = find_loose_cards(image)
         # With other cards about, any two could be taken for the fields.
-        return with_fields(Zones(), image, cards if len(cards) == 2 else ()).in_shares(size_of(image))
+        found = with_fields(Zones(), image, cards if len(cards) == len(FIELDS) else ())
+        if found.ranch and profile is None:
+            self._camera.move_fields(found)
+        return found.in_shares(size_of(image))
 
     def _graduate(self, game: Snapshot) -> None:
         """Between turns, since the camera starts afresh with a first profile."""

@@ -61,6 +61,14 @@ def test_a_tap_holds_when_a_second_handful_is_thrown_in():
     assert counts(consider(draft, seen("3", 2, 9, row=300), "roll"))[1:] == [("2", 1, 10)]
 
 
+def test_an_unsure_thrown_cow_is_taught_only_on_a_persons_word():
+    unsure = [Cow(x, 450, 36, True, 0.6, False) for x in (100, 200)]
+    draft = consider(stood_up(), seen("2", 0, 5, row=300, more=unsure), "roll")
+    tapped = draft.pictures[-1].marked((100, 450), False)
+    lessons = [one.lesson() for one in (draft, draft.with_picture(tapped), draft.with_picture(tapped.confirmed()))]
+    assert [[len(pose.centres) for pose in lesson.poses] for lesson in lessons] == [[12, 5], [12, 6], [12, 1, 6]]
+
+
 def test_a_cow_printed_on_a_field_card_is_not_taught():
     printed = (Cow(40, 40, 36, True, 0.9, True),)
     draft = replace(stood_up(more=printed), fields=Zones(ranch=FIELD))

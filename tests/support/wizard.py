@@ -117,6 +117,7 @@ class Parent:
         tutor, table = self.server.services.tutor, self.server.table
 
         def is_entered():
+            assert self.server.camera.status().question is None
             last = table.snapshot().last_step
             return last.move == {"type": "reveal", "cards": cards}
 

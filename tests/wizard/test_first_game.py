@@ -22,8 +22,6 @@ def parent(page, server, film, stream):
 
 
 def start_a_game(parent):
-    for seat in range(3):
-        parent.table.remove_card(seat)
     parent.wait_for_picture(parent.show())
     parent.page.goto("/new/ushikoro")
     parent.tap("#start")
@@ -40,6 +38,10 @@ def play_the_cards(parent, reveals):
         assert table.snapshot().last_step.by == "camera"
         while (awaiting := table.snapshot().state.awaiting) and awaiting.kind != "reveal":
             ushikoro.play(table, 0 if awaiting.kind == "roll" else {"type": "steal", "victim": awaiting.choices[0]})
+        for seat in range(len(cards)):
+            parent.table.remove_card(seat)
+        if not table.snapshot().state.finished:
+            parent.leave_alone()
     assert table.snapshot().state.finished
     return parent.card_questions
 
@@ -60,17 +62,16 @@ def test_with_no_teaching_each_roll_is_one_tap_until_it_can_score_alone(parent, 
 
     def roll(cards, standing, fallen):
         """The Cowherd's, from a Ranch stocked with these cows and the one that is traded first."""
-        ushikoro.play(table, stocked(standing + fallen + 1 - table.snapshot().state.ranch), cards)
+        if more := standing + fallen + 1 - table.snapshot().state.ranch:
+            source, target = ("supply", "ranch") if more > 0 else ("ranch", "supply")
+            ushikoro.play(table, {"type": "adjust", "what": "cows", "count": abs(more), "from": source, "to": target})
+        ushikoro.play(table, cards)
         parent.table.put_cows("roll")
         parent.leave_alone()
         parent.throw(standing, fallen)
 
-    def stocked(more):
-        ends = ("supply", "ranch") if more > 0 else ("ranch", "supply")
-        return {"type": "adjust", "what": "cows", "count": abs(more), "from": ends[0], "to": ends[1]}
-
     start_a_game(parent)
-    for cards, standing, fallen in (([1, 2, 2], 5, 6), ([3, 1, 3], 5, 5)):
+    for cards, standing, fallen in (([1, 2, 2], 5, 6), ([3, 1, 3], 5, 4)):
         roll(cards, standing, fallen)
         expect(page.locator("#numbers .primary")).to_have_text(str(standing))
         assert (server.services.profiles.active, serious_violations(page)) == (None, [])

@@ -106,6 +106,16 @@ def swap_poses() -> ResponseReturnValue:
     return {}
 
 
+@blueprint.post("/pictures/confirm")
+@access.host_only
+def confirm_poses() -> ResponseReturnValue:
+    name = read_json(_Named).picture
+    session().teacher.change(
+        lambda draft: draft.with_picture(old.confirmed()) if (old := draft.picture(name)) else draft
+    )
+    return {}
+
+
 @blueprint.post("/pictures/remove")
 @access.host_only
 def remove_picture() -> ResponseReturnValue:

@@ -53,7 +53,7 @@ def forget_corrections(profile_id: str) -> ResponseReturnValue:
     library = services().profiles
 
     def then() -> str:
-        flash(gettext("The corrections are forgotten."))
+        flash(gettext("What play taught is forgotten."))
         return "profiles"
 
     return run(lambda _progress: library.forget_corrections(profile_id), then, otherwise="profiles")
