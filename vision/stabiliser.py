@@ -21,7 +21,7 @@ _MOST_CORNERS, _LEAST_CORNERS = 48, 6
 _STEADY, _AGREEING = 0.08, 0.35
 """In thumbnail pixels: a movement too small to correct, and how far a corner may be from the common movement."""
 _NEAR_ENOUGH, _IN_REGISTER = 1.5, 0.3
-"""In pixels: from the view, and between frames. A window out by less is cut, which is faster and sharper than a warp."""
+"""In pixels: from the view, and between frames. A window out by less is cut: that is faster and sharper."""
 _BUMP = 0.015
 """As a share of the view's width."""
 _KEY_LASTS, _KEY_FAILS = 4.0, 0.6

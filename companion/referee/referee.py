@@ -16,6 +16,8 @@ from companion.referee.verdicts import Notice, Question
 
 _TAP_SLACK = 0.5
 """Seconds by which frames may trail the taps."""
+_CARELESS_AT_THE_END = 0.06
+"""The least weight that the last table leaves a story. No later count can put that one right."""
 _MOST_OBSERVATIONS = 600
 
 
@@ -159,9 +161,12 @@ def _after_the_game(beam: Beam, seen: Sequence[Observation]) -> Sequence[Story]:
     finished = [story for story in beam.stories if story.line.state.finished]
     if not finished or not isinstance(lull := seen[-1] if seen else None, Lull):
         return beam.stories
-    likelihoods = [story.checks.after(lull.tally, story.line.state, beam.homes)[1] for story in finished]
+    outcomes = [story.checks.after(lull.tally, story.line.state, beam.homes) for story in finished]
+    most = max(likelihood for _, likelihood in outcomes)
+    likelihoods = [max(likelihood, _CARELESS_AT_THE_END * most) for _, likelihood in outcomes]
+    fits = any(checks.slips < story.checks.slips + 0.5 for story, (checks, _) in zip(finished, outcomes, strict=True))
     # Players who know who has won often leave the last stones where they are.
-    if max(likelihoods) < 1 or any(isinstance(one, Herd) and one.tumbled and one.lying for one in seen[-3:]):
+    if not fits or any(isinstance(one, Herd) and one.tumbled and one.lying for one in seen[-3:]):
         return beam.stories
     usual = sum(story.weight * one for story, one in zip(finished, likelihoods, strict=True)) / sum(
         s.weight for s in finished

@@ -18,9 +18,9 @@ from vision.detections import Point
 _Kind: TypeAlias = Literal["die", "field", "stones"]
 _Key: TypeAlias = tuple[_Kind, str | int]
 
-_PRESUMED = (2.0, 1.0)
+_PRESUMED = (2.0, 0.45)
 """Agreements and disagreements that each kind starts with."""
-_MOST_TRUST = 0.92
+_MOST_TRUST = 0.98
 _STAYS, _STRAYS = 0.6, 0.25
 """How often a count that means nothing is the same as before, and how often it is any one other number."""
 _TRUST_FOR_A_NOTICE = 0.7
@@ -44,7 +44,7 @@ class Checks:
     records: Mapping[_Kind, tuple[float, float]] = field(default_factory=dict)
 
     def after(self, tally: Tally, state: UshikoroState, homes: Sequence[Point | None]) -> tuple["Checks", float]:
-        """With the table as it was when `state`'s move was made, and how likely that table is: 1 if it agrees."""
+        """With the table as it was when `state`'s move was made, and how likely that table is."""
         counts, records, likelihood = dict(self.counts), dict(self.records), 1.0
         at_reveal = state.awaiting is not None and state.awaiting.kind == "reveal"
         for key, count in _compared(tally, state, homes).items():
@@ -52,14 +52,20 @@ class Checks:
             as_before = last is not None and count.out_by == last.out_by
             # A table that was already out by as much is no new evidence, and nor is one that has been put right.
             agrees = as_before or count.out_by == 0 or (last is None and key[0] == "stones")
-            if not agrees:
-                stray = (1 - self._trust(key[0])) * (_STAYS if last and count.seen == last.seen else _STRAYS)
-                likelihood *= stray / (self._trust(key[0]) + stray)
             if not agrees or (last and count.expected != last.expected):
+                # Each count is foretold from the record so far, so an early slip costs as much as a late one.
+                trust = self._trust(key[0])
+                by_chance = (1 - trust) * (_STAYS if last and count.seen == last.seen else _STRAYS)
+                likelihood *= trust * agrees + by_chance
                 agreed, disagreed = records.get(key[0], _PRESUMED)
                 records[key[0]] = (agreed + agrees, disagreed + (not agrees))
             counts[key] = _Count(count.seen, count.expected, (last.reveals if last and as_before else 0) + at_reveal)
         return Checks(counts, records), likelihood
+
+    @property
+    def slips(self) -> float:
+        """Grows with each count that disagrees."""
+        return sum(disagreed - _PRESUMED[1] for _, disagreed in self.records.values())
 
     def die_is_ahead(self, turn: int) -> bool:
         """By more than before, so a whole turn may have been missed."""
@@ -81,8 +87,9 @@ class Checks:
         return tuple(notices)
 
     def _trust(self, kind: _Kind) -> float:
+        """The share of counts that mean something. Some of the others agree by chance."""
         agreed, disagreed = self.records.get(kind, _PRESUMED)
-        return min(_MOST_TRUST, agreed / (agreed + disagreed))
+        return min(_MOST_TRUST, max(0.0, (agreed / (agreed + disagreed) - _STRAYS) / (1 - _STRAYS)))
 
 
 def adjustment(notice: Notice, notices: Sequence[Notice], state: UshikoroState) -> tuple[Move | None, list[Notice]]:
