@@ -1,4 +1,4 @@
-"""Teaches each table and reads its rolls, as `makiba teach` and `makiba read` would.
+"""Teaches each table and reads its rolls, then judges each roll by the rule that the referee plays by.
 
 python -m models.training.tables /tmp/test-tables test
 python -m benchmarks.accuracy /tmp/test-tables/*
@@ -6,24 +6,40 @@ python -m benchmarks.accuracy /tmp/test-tables/*
 
 import argparse
 import json
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from math import dist
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from calibration.errors import CalibrationError
 from calibration.folder import read_folder
+from calibration.learning import Learner
+from calibration.profile import Profile
 from calibration.teaching import teach
-from vision.classifier import Classifier
-from vision.detections import Cow, Point
+from companion.referee.posterior import RISK, standing_weights
+from vision.detections import Cow, Detections, Image
+from vision.detector import Spot
 from vision.images import load_image
-from vision.pieces import read_pieces
+from vision.reader import Reader
+
+Label = dict[str, Any]
+_OTHER_RISKS = (0.01, 0.05, 0.1)
+_DIM_GAINS, _DIM_NOISE = (0.33, 0.43, 0.52), 5
 
 
-def paired(label: dict[str, Any], seen: Sequence[Point]) -> dict[int, int]:
+def labelled_rolls(table: Path) -> Iterator[tuple[Label, Image]]:
+    for line in (table / "rolls" / "labels.jsonl").read_text().splitlines():
+        label = json.loads(line)
+        yield label, load_image(table / "rolls" / label["file"])
+
+
+def paired(label: Label, seen: Sequence[Cow | Spot]) -> dict[int, int]:
     """From true cows to those seen, nearest first, within half a length."""
-    gaps = [(dist((cow["x"], cow["y"]), at), i, j) for i, cow in enumerate(label["cows"]) for j, at in enumerate(seen)]
+    truth = [(cow["x"], cow["y"]) for cow in label["cows"]]
+    gaps = [(dist(at, (cow.x, cow.y)), i, j) for i, at in enumerate(truth) for j, cow in enumerate(seen)]
     pairs: dict[int, int] = {}
     for gap, i, j in sorted(gaps):
         if gap <= label["cow_px"] / 2 and i not in pairs and j not in pairs.values():
@@ -31,41 +47,49 @@ def paired(label: dict[str, Any], seen: Sequence[Point]) -> dict[int, int]:
     return pairs
 
 
-def tally_roll(label: dict[str, Any], seen: tuple[Cow, ...]) -> Counter[str]:
+def tally_roll(label: Label, seen: Detections) -> Counter[str]:
     """A missed or invented cow counts as a wrong one."""
-    truth, pairs = label["cows"], paired(label, [(cow.x, cow.y) for cow in seen])
-    exact = sorted(cow["pose"] == "standing" for cow in truth) == sorted(cow.standing for cow in seen)
-    unasked = len(seen) == len(truth) and all(cow.sure for cow in seen)
-    return Counter(
+    truth, pairs = [cow["pose"] == "standing" for cow in label["cows"]], paired(label, seen.cows)
+    weights = standing_weights(seen.cows + seen.weak_cows, len(truth))
+    risk, is_wrong = 1 - max(weights) / (sum(weights) or 1), weights.index(max(weights)) != sum(truth)
+    all_sure = len(seen.cows) == len(truth) and all(cow.sure for cow in seen.cows)
+    count = Counter(
         rolls=1,
-        cows=len(truth) + len(seen) - len(pairs),
-        right=sum((truth[i]["pose"] == "standing") == seen[j].standing for i, j in pairs.items()),
+        cows=len(truth) + len(seen.cows) - len(pairs),
+        right=sum(truth[i] == seen.cows[j].standing for i, j in pairs.items()),
         missed=len(truth) - len(pairs),
-        invented=len(seen) - len(pairs),
-        unasked=unasked,
-        silent=unasked and not exact,
+        invented=len(seen.cows) - len(pairs),
+        wrong_rolls=is_wrong,
     )
+    rules = {"all_sure": all_sure} | {f"risk_{limit}": risk <= limit for limit in (RISK, *_OTHER_RISKS)}
+    for rule, unasked in rules.items():
+        count.update({f"unasked {rule}": unasked, f"silent {rule}": unasked and is_wrong})
+    return count
 
 
-def tally_table(table: Path, untaught: bool) -> Counter[str]:
-    labels = [json.loads(line) for line in (table / "rolls" / "labels.jsonl").read_text().splitlines()]
-    try:
-        classifier: Classifier | None = None if untaught else teach(read_folder(table / "teach"), table.name).classifier
-    except CalibrationError:
-        return sum((tally_roll(label, ()) for label in labels), Counter(refused=1))
-    rolls = (
-        tally_roll(label, read_pieces(load_image(table / "rolls" / label["file"]), classifier).cows) for label in labels
-    )
-    return sum(rolls, Counter())
+def _dimmed(picture: Image) -> Image:
+    noise = np.random.default_rng(picture[0, 0]).normal(0, _DIM_NOISE, picture.shape)
+    return np.asarray(np.clip(picture * _DIM_GAINS + noise, 0, 255).round(), np.uint8)
+
+
+def tally_table(table: Path, profile: Profile | None, dim: bool, learning: bool) -> Counter[str]:
+    learner, count = Learner(profile), Counter[str]()
+    for label, picture in labelled_rolls(table):
+        picture = _dimmed(picture) if dim else picture
+        seen = (learner.reader(profile) if profile else Reader()).read(picture)
+        count.update(tally_roll(label, seen))
+        if profile and learning:
+            learner.learn(profile, picture, seen.cows)
+    return count
 
 
 def figures(count: Counter[str]) -> str:
-    shares = {
-        "cows_pct": round(100 * count["right"] / count["cows"], 2),
-        "unasked_pct": round(100 * count["unasked"] / count["rolls"], 2),
-    }
+    """For each rule, the percentage of rolls that it takes unasked, and how many of those are wrong."""
+    rules = [key.removeprefix("unasked ") for key in count if key.startswith("unasked ")]
     return json.dumps(
-        shares | {key: count[key] for key in ("silent", "missed", "invented", "refused", "cows", "rolls")}
+        {"cows_pct": round(100 * count["right"] / count["cows"], 2)}
+        | {key: count[key] for key in ("missed", "invented", "cows", "wrong_rolls", "rolls")}
+        | {rule: [round(100 * count[f"unasked {rule}"] / count["rolls"], 1), count[f"silent {rule}"]] for rule in rules}
     )
 
 
@@ -73,13 +97,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", type=Path, nargs="+", metavar="TABLE")
     parser.add_argument("--untaught", action="store_true")
+    parser.add_argument("--dim", action="store_true", help="darken, warm and add noise to the rolls, after teaching")
+    parser.add_argument("--learning", action="store_true", help="learn from each roll for the next, as in play")
     arguments = parser.parse_args()
-    total: Counter[str] = Counter()
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     for table in arguments.tables:
-        count = tally_table(table, arguments.untaught)
-        print(table.name, figures(count), flush=True)
-        total += count
-    print(figures(total))
+        try:
+            profile = None if arguments.untaught else teach(read_folder(table / "teach"), table.name)
+        except CalibrationError:
+            verdict, count = "refused", Counter[str]()
+            for label, _ in labelled_rolls(table):
+                count.update(tally_roll(label, Detections()))
+        else:
+            verdict = profile.verdict.level if profile else "untaught"
+            count = tally_table(table, profile, arguments.dim, arguments.learning)
+        print(table.name, verdict, figures(count), flush=True)
+        totals[verdict].update(count)
+        totals["all"].update(count)
+    for verdict, count in sorted(totals.items(), reverse=True):
+        print(verdict, figures(count))
 
 
 if __name__ == "__main__":

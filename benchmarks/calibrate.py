@@ -1,91 +1,110 @@
-"""Fits the weights of a cow's pose in vision/thresholds.py, and shows what each line for "sure" would then cost.
+"""Fits the weights that turn what the networks find into chances, and writes them to models/manifest.json.
 
-python -m models.training.tables /tmp/calibration calibration --tables 30 --rolls 20
+python -m models.training.tables /tmp/calibration calibration --tables 24 --rolls 16
 python -m benchmarks.calibrate /tmp/calibration/*
 """
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from benchmarks.accuracy import paired
+from benchmarks.accuracy import labelled_rolls, paired
 from calibration.folder import read_folder
 from calibration.teaching import teach
+from models import manifest
 from vision import thresholds
-from vision.images import load_image
+from vision.detections import Cow
+from vision.examiner import Opinion, doubts_pose, doubts_presence, second_terms
+from vision.light import restored
 from vision.networks import Floats
-from vision.pieces import believed_claims
+from vision.pieces import cow_candidates
+from vision.suppression import chance
 
-_CONFIDENCES = (0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98)
-_SHRINKAGE = 0.02
+_SHRINKAGE = 0.05
+
+
+@dataclass(frozen=True)
+class Candidate:
+    pose_terms: Floats
+    presence: float
+    opinion: Opinion
+    standing: bool | None
+    """The truth, which is None where there is no cow."""
 
 
 @dataclass(frozen=True)
 class Roll:
-    """A row for each cow seen. `truth` is 1 for standing, 0 for fallen and NaN for an invented cow."""
-
-    terms: Floats
-    evidence: Floats
-    truth: Floats
-    cows: int
-    standing: int
+    thrown: int
+    candidates: list[Candidate]
 
 
 def rolls_of(table: Path) -> Iterator[Roll]:
-    classifier = teach(read_folder(table / "teach"), table.name).classifier
-    for line in (table / "rolls" / "labels.jsonl").read_text().splitlines():
-        label = json.loads(line)
-        stands = [cow["pose"] == "standing" for cow in label["cows"]]
-        claims, terms = [], []
-        for claim in believed_claims(load_image(table / "rolls" / label["file"]), classifier):
-            if (judged := claim.judgement) and judged.features is not None:
-                claims.append(claim)
-                terms.append(
-                    classifier.compare(judged.features)[0].pose_terms(judged.standing, judged.outline.crowding)
-                )
-        truth = np.full(len(claims), np.nan)
-        for true, seen in paired(label, [(claim.spot.x, claim.spot.y) for claim in claims]).items():
-            truth[seen] = stands[true]
-        means = np.reshape([views.mean(0) for views in terms], (-1, len(thresholds.POSE_WEIGHTS)))
-        yield Roll(means, np.array([claim.evidence for claim in claims]), truth, len(stands), sum(stands))
+    profile = teach(read_folder(table / "teach"), table.name)
+    classifier, examiner = profile.classifier, profile.examiner
+    assert examiner is not None
+    for label, picture in labelled_rolls(table):
+        claims, lit, candidates = cow_candidates(picture, classifier), restored(picture, classifier.light), []
+        truths = {seen: label["cows"][true] for true, seen in paired(label, [claim.spot for claim in claims]).items()}
+        for index, claim in enumerate(claims):
+            assert isinstance(claim.piece, Cow) and claim.judgement and claim.judgement.features is not None
+            terms = classifier.compare(claim.judgement.features)[0].pose_terms.mean(0)
+            standing = truths[index]["pose"] == "standing" if index in truths else None
+            opinion = examiner.opinion_of(lit, claim.piece, classifier.sizes)
+            candidates.append(Candidate(terms, claim.piece.presence, opinion, standing))
+        yield Roll(len(label["cows"]), candidates)
 
 
-def _chances(log_odds: Floats) -> Floats:
-    return np.asarray(0.5 + np.tanh(log_odds / 2) / 2)
-
-
-def fitted_weights(rolls: list[Roll]) -> Floats:
-    """Logistic regression, by Newton's method."""
-    terms, truth = np.vstack([roll.terms for roll in rolls]), np.concatenate([roll.truth for roll in rolls])
-    terms, truth, weights = terms[~np.isnan(truth)], truth[~np.isnan(truth)], np.zeros(terms.shape[1])
+def logistic_weights(cases: Iterable[tuple[Sequence[float] | Floats, bool | None]]) -> Floats:
+    """By Newton's method. A case is its terms and its outcome."""
+    terms, outcomes = (np.array(column, float) for column in zip(*cases, strict=True))
+    weights = np.zeros(terms.shape[1])
     for _ in range(25):
-        chances = _chances(terms @ weights)
+        chances = 0.5 + np.tanh(terms @ weights / 2) / 2
         curvature = (terms.T * chances * (1 - chances)) @ terms + _SHRINKAGE * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, terms.T @ (chances - truth) + _SHRINKAGE * weights)
-    return weights
+        weights -= np.linalg.solve(curvature, terms.T @ (chances - outcomes) + _SHRINKAGE * weights)
+    return weights.round(2)
 
 
-def trade_off(rolls: list[Roll], weights: Floats) -> Iterator[str]:
-    outcomes = []
-    for roll in (roll for roll in rolls if len(roll.truth) == roll.cows):
-        poses = roll.terms @ weights
-        least = (_chances(abs(poses)) * _chances(roll.evidence)).min()
-        outcomes.append((least, (poses > 0).sum() != roll.standing))
-    for level in _CONFIDENCES:
-        wrong = [is_wrong for least, is_wrong in outcomes if least > level]
-        yield f"If sure meant above {level}: {len(wrong)} of {len(rolls)} rolls unasked, {sum(wrong)} wrong and sure"
+def fitted(rolls: Sequence[Roll]) -> dict[str, Any]:
+    """Each second opinion is fitted only on the cows that it would be asked about."""
+    candidates = [one for roll in rolls for one in roll.candidates]
+    cows = [one for one in candidates if one.standing is not None]
+    pose = logistic_weights((cow.pose_terms, cow.standing) for cow in cows)
+    first_opinions = [(chance(float(cow.pose_terms @ pose)), cow) for cow in cows]
+    second_pose = logistic_weights(
+        (second_terms(first, cow.opinion.vote), cow.standing) for first, cow in first_opinions if doubts_pose(first)
+    )
+    second_presence = logistic_weights(
+        (second_terms(one.presence, one.opinion.strangeness), one.standing is not None)
+        for one in candidates
+        if doubts_presence(one.presence)
+    )
+    short = [sum(one.standing is not None for one in roll.candidates) < roll.thrown for roll in rolls]
+    return {
+        "pose": dict(zip(thresholds.POSE_TERMS, pose.tolist(), strict=True)),
+        "second_pose": dict(zip(thresholds.SECOND_POSE_TERMS, second_pose.tolist(), strict=True)),
+        "second_presence": dict(zip(thresholds.SECOND_PRESENCE_TERMS, second_presence.tolist(), strict=True)),
+        "missed": round((sum(short) + 1) / (len(short) + 2), 3),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", type=Path, nargs="+", metavar="TABLE")
-    rolls = [roll for table in parser.parse_args().tables for roll in rolls_of(table)]
-    weights = fitted_weights(rolls).round(2)
-    print(f"POSE_WEIGHTS = {tuple(weights.tolist())}", *trade_off(rolls, weights), sep="\n")
+    parser.add_argument("--risk", type=float, default=manifest.LIMITS["risk"], help="above which a move is in doubt")
+    parser.add_argument("--sure-cow", type=float, default=manifest.LIMITS["sure_cow"], help="above which a cow is sure")
+    arguments = parser.parse_args()
+    changes = {
+        "fitted": fitted([roll for table in arguments.tables for roll in rolls_of(table)]),
+        "limits": {"sure_cow": arguments.sure_cow, "risk": arguments.risk},
+    }
+    manifest.PATH.write_text(json.dumps(manifest.CONTENT | changes, indent=2) + "\n")
+    print(json.dumps(changes))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,10 @@ from vision import thresholds
 from vision.detections import Image
 from vision.detector import Spot
 from vision.embedder import View
-from vision.examiner import FEATURE_BLOCKS, Examiner, examine, second_chance
+from vision.examiner import FEATURE_BLOCKS, Examiner, examine, second_pose
 from vision.networks import Floats
 
-_VIEWS: tuple[View, ...] = ((0, False), (10, True), (-30, False), (35, True))
+_VIEWS: tuple[View, ...] = ((0, False), (10, True), (-30, False), (35, True), (60, False), (-55, True))
 _MOST_EXAMPLES = 160
 """Each takes a run of the examiner. A large lesson gets fewer views of each cow, and then only some of its cows."""
 _REMEMBERED_VIEWS = 2 * _MOST_EXAMPLES
@@ -73,7 +73,5 @@ def _features(key: PhotoKey, image: Image, spot: Spot, view: View) -> Floats:
 
 
 def _revised(cow: HeldOut, vote: float) -> HeldOut:
-    if max(cow.p_standing, 1 - cow.p_standing) >= thresholds.SECOND_OPINION:
-        return cow
-    standing = second_chance(cow.p_standing, vote)
+    standing = second_pose(cow.p_standing, vote)
     return replace(cow, p_standing=standing, sure=max(standing, 1 - standing) > thresholds.SURE_COW)

@@ -48,7 +48,7 @@ SETTINGS = (_VIEWS, _GLARING_VIEWS, _MOST_EXAMPLES, _RIDGE, _SIZE_STEP, FEATURE_
 
 @dataclass(frozen=True)
 class HeldOut:
-    """How a taught cow reads to a look fitted on all the others."""
+    """How a taught cow reads to a classifier fitted on all the others."""
 
     photo: str
     point: Point
@@ -91,12 +91,9 @@ def fit_classifier(
     signs = np.repeat(np.array([1 if standing else -1 for _, _, standing in marked], np.float32), views)
     votes, likeness = regress(examples, signs, views)
     untaught = np.array([judgement.standing[0] for judgement in judgements])
-    crowding = np.array([judgement.outline.crowding for judgement in judgements])
     held_out = tuple(
         HeldOut(photo.name, point, standing, chance(odds), chance(abs(odds)) > thresholds.SURE_COW, chance(prior))
-        for (photo, point, standing), odds, prior in zip(
-            marked, likeness.log_odds_of_standing(untaught, crowding), untaught, strict=True
-        )
+        for (photo, point, standing), odds, prior in zip(marked, likeness.log_odds_of_standing, untaught, strict=True)
     )
 
     diagonal = hypot(*placed[0][1][:2])

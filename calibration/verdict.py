@@ -12,7 +12,8 @@ Level: TypeAlias = Literal["good", "fair", "poor"]
 
 ENOUGH_OF_A_POSE = 10
 GOOD_ACCURACY = 0.95
-GOOD_SURE_SHARE = 0.9
+GOOD_SURE_SHARE = 0.75 ** (1 / 8)
+"""One unsure cow puts its whole roll in doubt. At this share, three rolls of eight cows in four have none."""
 FAIR_ACCURACY = 0.85
 CHANCE_ACCURACY = 0.62
 

@@ -43,13 +43,15 @@ class Likeness:
     to_fallen: Floats
     """The distance to the nearest taught cow of that pose."""
 
-    def pose_terms(self, untaught: Floats, crowding: Floats | float) -> Floats:
-        """A row for each view, which `thresholds.POSE_WEIGHTS` turn into log odds of standing."""
-        nearest = np.log(np.clip([self.to_standing, self.to_fallen], 0.3, 3))
-        return np.column_stack(np.broadcast_arrays(untaught, self.vote, *nearest, crowding, 1))
+    @property
+    def pose_terms(self) -> Floats:
+        """A row of `thresholds.POSE_TERMS` for each view."""
+        to_standing, to_fallen = np.clip([self.to_standing, self.to_fallen], 0.3, 3)
+        return np.column_stack(np.broadcast_arrays(self.vote, np.log(to_fallen / to_standing), 1))
 
-    def log_odds_of_standing(self, untaught: Floats, crowding: Floats | float) -> Floats:
-        return self.pose_terms(untaught, crowding) @ thresholds.POSE_WEIGHTS
+    @property
+    def log_odds_of_standing(self) -> Floats:
+        return self.pose_terms @ thresholds.POSE_WEIGHTS
 
     @staticmethod
     def of(vote: Floats, gaps: Floats, signs: Floats) -> "Likeness":

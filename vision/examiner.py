@@ -1,8 +1,8 @@
-"""The second opinion on a pose: a larger, slower network that never saw our renders, and so fails on other cows."""
+"""The second opinion on a cow: a larger, slower network that never saw our renders, and so fails on other cows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -44,13 +44,36 @@ def _halves(chart: Floats) -> Floats:
     return np.asarray(weights / (weights.sum(1, keepdims=True) + 1e-3))
 
 
-def second_terms(first_opinion: float, vote: float) -> tuple[float, ...]:
-    """What `thresholds.SECOND_OPINION_WEIGHTS` turn into log odds. `first_opinion` is log odds of standing."""
-    return first_opinion, vote, 1.0
+def doubts_pose(chance_standing: float) -> bool:
+    return max(chance_standing, 1 - chance_standing) < thresholds.SECOND_OPINION
 
 
-def second_chance(first_chance: float, vote: float) -> float:
-    return chance(float(np.dot(second_terms(log_odds(first_chance), vote), thresholds.SECOND_OPINION_WEIGHTS)))
+def doubts_presence(presence: float) -> bool:
+    """Not a weak candidate's. That is often part of a cow already counted, and would look like a cow."""
+    return 0.5 < presence < thresholds.SECOND_OPINION
+
+
+def second_terms(first_chance: float, finding: float) -> tuple[float, ...]:
+    return log_odds(first_chance), finding, 1.0
+
+
+def second_pose(chance_standing: float, vote: float) -> float:
+    if not doubts_pose(chance_standing):
+        return chance_standing
+    return chance(float(np.dot(second_terms(chance_standing, vote), thresholds.SECOND_POSE_WEIGHTS)))
+
+
+def _second_presence(presence: float, strangeness: float) -> float:
+    if not doubts_presence(presence):
+        return presence
+    return chance(float(np.dot(second_terms(presence, strangeness), thresholds.SECOND_PRESENCE_WEIGHTS)))
+
+
+class Opinion(NamedTuple):
+    vote: float
+    """From about -1 for fallen to 1 for standing."""
+    strangeness: float
+    """The log of the distance to the nearest taught cow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,20 +85,21 @@ class Examiner:
     signs: Floats
     votes: Floats
 
-    def vote(self, features: Floats) -> float:
-        """From about -1 for fallen to 1 for standing, for the views of one cow."""
-        return float((closeness(squared_gaps(features * self.gains, self.examples)) @ self.votes).mean())
+    def opinion(self, features: Floats) -> Opinion:
+        """On the views of one cow."""
+        gaps = squared_gaps(features * self.gains, self.examples)
+        strangeness = np.log(np.maximum(gaps.min(1), 1e-3)) / 2
+        return Opinion(float((closeness(gaps) @ self.votes).mean()), float(strangeness.mean()))
 
-    def vote_on(self, image: Image, cow: Cow, sizes: Sizes) -> float:
-        return self.vote(examine(image, sizes.framed(Spot("cow", cow.x, cow.y, cow.size, 1.0), image), READING_VIEWS))
+    def opinion_of(self, image: Image, cow: Cow, sizes: Sizes) -> Opinion:
+        return self.opinion(examine(image, sizes.framed(Spot.of(cow), image), READING_VIEWS))
 
     def revised(self, image: Image, cow: Cow, sizes: Sizes) -> Cow:
-        standing = second_chance(cow.chance_standing, self.vote_on(image, cow, sizes))
-        confidence = cow.presence * max(standing, 1 - standing)
+        vote, strangeness = self.opinion_of(image, cow, sizes)
+        standing, presence = second_pose(cow.chance_standing, vote), _second_presence(cow.presence, strangeness)
+        confidence = presence * max(standing, 1 - standing)
         sure = confidence > thresholds.SURE_COW
-        return replace(
-            cow, standing=standing > 0.5, confidence=confidence, sure=sure, chance_standing=standing, examined=True
-        )
+        return Cow(cow.x, cow.y, cow.size, standing > 0.5, confidence, sure, presence, standing, examined=True)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {

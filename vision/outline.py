@@ -38,11 +38,6 @@ class Outline:
         """Its own cells and their neighbours, since an outline is often a cell out."""
         return np.asarray(cv2.dilate(self.own.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0)
 
-    @property
-    def crowding(self) -> float:
-        """0 for a cow on its own, and about 1 beside a whole neighbour."""
-        return float(np.sqrt(self.others.sum()) / 5)
-
     def share_under(self, other: "Outline") -> float:
         """How much of this cow the other claims for its own."""
         return float(other.holds(other.own, self.points(self.own)).mean()) if self.own.any() else 0.0

@@ -10,9 +10,9 @@ from vision.detections import Box, Cow, Detections, Die, Image, Stone
 from vision.detector import Spot, distinct, every_scale, find_spots, is_truncated
 from vision.dice import die_and_stone_claims
 from vision.light import restored
+from vision.overlooked import overlooked_spots, taken_for_dice
 from vision.pose import cow_claims
 from vision.suppression import Claim, runners_up, settled
-from vision.touching import overlooked_spots
 
 _MOST_ENLARGEMENT = 2.5
 
@@ -44,10 +44,13 @@ def read_pieces(
     )
 
 
-def believed_claims(image: Image, classifier: Classifier) -> list[Claim]:
+def cow_candidates(image: Image, classifier: Classifier) -> list[Claim]:
+    """The claims behind the cows and then the weak cows of `read_pieces`, for calibration."""
     image = restored(image, classifier.light)
     spots = [spot for spots, _ in _searches(image, classifier, None) for spot in spots]
-    return settled(_claims(image, spots, classifier, None, counting=False))
+    claims = _claims(image, spots, classifier, None, counting=False)
+    kept = settled(claims)
+    return [claim for claim in kept if claim.judgement] + runners_up(claims, kept)
 
 
 def _claims(
@@ -55,10 +58,13 @@ def _claims(
 ) -> list[Claim]:
     spots = distinct([spot for spot in found if region is None or _is_in(spot, region, 0.3 * spot.size)])
     claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], classifier, counting)
-    if classifier:
-        claims += cow_claims(image, overlooked_spots(image, settled(claims), classifier), classifier, counting)
     others = [spot for spot in spots if spot.kind != "cow"]
-    return claims + die_and_stone_claims(image, others, one_die=classifier is not None)
+    dice_and_stones = die_and_stone_claims(image, others, one_die=classifier is not None)
+    if classifier:
+        overlooked = overlooked_spots(image, settled(claims), classifier)
+        overlooked += taken_for_dice(image, others, settled(claims + dice_and_stones), classifier)
+        claims += cow_claims(image, overlooked, classifier, counting)
+    return claims + dice_and_stones
 
 
 def _is_in(spot: Spot, region: Box, margin: float = 0.0) -> bool:

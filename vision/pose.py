@@ -82,7 +82,7 @@ def _claim(judgement: CowJudgement, classifier: Classifier | None, usual: float)
     else:
         likeness, strangeness = classifier.compare(judgement.features)
         evidence += thresholds.STRANGENESS_WEIGHT * (thresholds.USUAL_STRANGENESS - float(strangeness.mean()))
-        poses = likeness.log_odds_of_standing(poses, judgement.outline.crowding)
+        poses = likeness.log_odds_of_standing
     pose = float(poses.mean())
     confidence = chance(abs(pose)) * chance(evidence)
     sure = confidence > (thresholds.SURE_COW if classifier else thresholds.SURE_COW_UNTAUGHT)

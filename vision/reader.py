@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from vision import thresholds
 from vision.cards import Deck
 from vision.classifier import Classifier
 from vision.detections import Box, Card, Cow, Detections, Die, Image, Stone
-from vision.examiner import Examiner
+from vision.examiner import Examiner, doubts_pose, doubts_presence
 from vision.light import restored
 from vision.pieces import read_pieces
 
@@ -28,7 +27,11 @@ class Reader:
     def read(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
         """Everything whose centre is in `region`, or in the whole picture. `counting` spends no time on poses."""
         seen = self.with_cards(image, region, self.read_pieces(image, region, counting))
-        return seen if counting else replace(seen, cows=self.second_opinion(image, seen.cows))
+        if counting:
+            return seen
+        cows = self.second_opinion(image, seen.cows)
+        refused = tuple(cow for cow in cows if cow.presence < 0.5)
+        return replace(seen, cows=tuple(cow for cow in cows if cow not in refused), weak_cows=seen.weak_cows + refused)
 
     def read_pieces(self, image: Image, region: Box | None = None, counting: bool = False) -> Detections:
         """The first reading alone: no second opinion, and no cards."""
@@ -38,11 +41,11 @@ class Reader:
 
     def is_doubted(self, cow: Cow) -> bool:
         """Whether `second_opinion` would spend time on it."""
-        doubtful = max(cow.chance_standing, 1 - cow.chance_standing) < thresholds.SECOND_OPINION
+        doubtful = doubts_pose(cow.chance_standing) or doubts_presence(cow.presence)
         return doubtful and not cow.examined and self.examiner is not None
 
     def second_opinion(self, image: Image, cows: Sequence[Cow]) -> tuple[Cow, ...]:
-        """The same cows in the same order, with the doubted poses weighed again. Any thread may call it."""
+        """The same cows in the same order, with the doubted ones weighed again. Any thread may call it."""
         if not (self.classifier and self.examiner and any(map(self.is_doubted, cows))):
             return tuple(cows)
         image = restored(image, self.classifier.light)

@@ -1,6 +1,6 @@
 """Where a reading is accepted, and where it is sure. models/README.md says how these were chosen."""
 
-from models.manifest import FITTED
+from models.manifest import LIMITS, weights
 
 JUDGE_WEIGHT, FINDER_WEIGHT = 0.9, 0.85
 """A spot's evidence is its log odds of being a cow, and it is one above 0."""
@@ -17,18 +17,22 @@ COW_SIZES = (0.55, 1.75)
 SAME_COW, SHARING_WEIGHT = 0.75, 12.0
 """Two outlines that share more than this are one cow's. A smaller share counts against the less likely of the two."""
 
-POSE_TERMS = ("untaught", "vote", "to_standing", "to_fallen", "crowding", "bias")
-"""The judge's own log odds, the vote, the logs of the distances to a standing and a fallen cow, crowding, and 1."""
-POSE_WEIGHTS: tuple[float, ...] = tuple(FITTED["pose"][term] for term in POSE_TERMS)
-SECOND_OPINION_TERMS = ("first_opinion", "vote", "bias")
-SECOND_OPINION_WEIGHTS: tuple[float, ...] = tuple(FITTED["second_opinion"][term] for term in SECOND_OPINION_TERMS)
-SURE_COW: float = FITTED["sure_cow"]
+POSE_TERMS = ("vote", "nearness", "bias")
+"""The vote, the log of how much nearer the nearest standing cow is than the nearest fallen one, and 1."""
+SECOND_POSE_TERMS = ("first_opinion", "vote", "bias")
+SECOND_PRESENCE_TERMS = ("first_opinion", "strangeness", "bias")
+"""The first opinion's log odds, what the examiner found, and 1."""
+POSE_WEIGHTS = weights("pose", POSE_TERMS)
+SECOND_POSE_WEIGHTS = weights("second_pose", SECOND_POSE_TERMS)
+SECOND_PRESENCE_WEIGHTS = weights("second_presence", SECOND_PRESENCE_TERMS)
+"""Each turns its terms into log odds."""
+SURE_COW: float = LIMITS["sure_cow"]
 """The chance that a cow is there and that its pose is right, taught."""
 SURE_COW_UNTAUGHT = 0.99
 SECOND_LOOK, THIRD_LOOK = 0.985, 0.97
 """A cow with less confidence than these is judged again, each time from more views."""
 SECOND_OPINION = 0.995
-"""A cow whose pose is less certain than this is shown to the examiner."""
+"""The examiner is asked about a pose, or a presence, that is less certain than this."""
 
 DIE_EVIDENCE = 1.5
 SURE_DIE_EVIDENCE = 3.0

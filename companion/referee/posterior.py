@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from math import comb
 
+from models.manifest import FITTED, LIMITS
 from vision.detections import Cow
 
-RISK = 0.03
+RISK = LIMITS["risk"]
 """A move is in doubt if the chance that it is wrong is greater than this."""
 
 _STANDS = 0.4
 """The chance that a cow which nobody saw stood."""
-_MISSED, _ALSO_MISSED = 0.05, 0.25
+_MISSED, _ALSO_MISSED = FITTED["missed"], 0.25
 """The chance that a roll has a cow which was not seen, and that it then has another: one hand hides several."""
-_MOST_PRESENCE, _MOST_POSE = 0.995, 0.999
+_MOST_PRESENCE, _MOST_POSE = 0.995, 0.9995
 """No picture is believed further than this."""
 
 

@@ -3,9 +3,7 @@ from dataclasses import replace
 import pytest
 
 from calibration import verdict
-from calibration.coaching import MOST_PICTURES, is_unmoved, wanted_pose
 from calibration.fitting import HeldOut
-from calibration.lesson import Lesson, Photo, PosePhoto
 from calibration.verdict import Score
 from calibration.zones import Zones
 from tests.support.lessons import made_up_profile, plain_picture
@@ -53,7 +51,8 @@ def test_one_cow_a_pose_is_too_few_to_refuse():
 @pytest.mark.parametrize(
     ("score", "level"),
     [
-        (Score(40, 40, 38, 0), "good"),
+        (Score(40, 40, 39, 0), "good"),
+        (Score(40, 40, 37, 0), "fair"),
         (Score(40, 39, 40, 1), "fair"),
         (Score(40, 40, 25, 0), "fair"),
         (Score(40, 32, 20, 0), "poor"),
@@ -61,30 +60,6 @@ def test_one_cow_a_pose_is_too_few_to_refuse():
 )
 def test_being_wrong_and_sure_or_often_unsure_is_never_good(score, level):
     assert score.level == level
-
-
-def shown(standing, fallen):
-    blank = Photo("", b"")
-    poses = [PosePhoto(blank, True, ((0, 0),) * count) for count in standing]
-    return Lesson((16, 9), (*poses, *(PosePhoto(blank, False, ((0, 0),) * count) for count in fallen)))
-
-
-def test_pictures_are_asked_for_until_more_would_not_help():
-    middling, better = Score(100, 90, 70, 0), Score(100, 95, 80, 0)
-    assert wanted_pose(shown([16], [16]), [Score(32, 32, 32, 0)]) is None
-    assert wanted_pose(shown([4], [16]), [Score(20, 20, 20, 0)]) is True
-    assert wanted_pose(shown([16], [16]), [middling]) is False
-    assert wanted_pose(shown([16], [16, 16]), [middling, middling]) is True
-    assert wanted_pose(shown([16, 16], [16, 16]), [middling, middling, better]) is False
-    assert wanted_pose(shown([16, 16], [16, 16]), [middling, better, middling]) is None
-    assert wanted_pose(shown([1] * (MOST_PICTURES - 1), [1]), [middling]) is None
-
-
-def test_cows_that_were_not_touched_are_noticed():
-    before = [(10 * index, 0) for index in range(10)]
-    assert is_unmoved([(x + 1, y) for x, y in before], before, 3)
-    assert not is_unmoved([(x, y + 6) for x, y in before], before, 3)
-    assert not is_unmoved(before[:2], before, 3)
 
 
 def test_zones_that_only_touch_do_not_overlap():

@@ -41,14 +41,14 @@ def test_photos_without_marks_are_refused(marked):
         fit_classifier([replace(marked[0], cows=())])
 
 
-def test_a_look_survives_being_stored(fitted):
+def test_a_classifier_survives_being_stored(fitted):
     classifier = fitted.classifier
     features = classifier.examples / classifier.gains
     (stored, _), (fitted_now, _) = (
         Classifier.from_arrays(classifier.to_arrays()).compare(features),
         classifier.compare(features),
     )
-    assert np.allclose(stored.pose_terms(0, 0), fitted_now.pose_terms(0, 0), atol=1e-3)
+    assert np.allclose(stored.pose_terms, fitted_now.pose_terms, atol=1e-3)
 
 
 @pytest.mark.parametrize(

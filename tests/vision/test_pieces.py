@@ -13,9 +13,9 @@ from models.training.scenes.camera import Lighting
 from models.training.scenes.pieces import die_showing, lying_flat, pushed_against
 from models.training.scenes.render import TableTop, render
 from vision.detector import MOST_PIECES, Spot
+from vision.overlooked import overlooked_spots
 from vision.pieces import read_pieces
 from vision.pose import cow_claims
-from vision.touching import overlooked_spots
 
 POSES = (True, False, False, True, False)
 JAPANESE_DIE = np.array([(0.93, 0.94, 0.95), (0.1, 0.1, 0.1), (0.1, 0.1, 0.8)]).T
@@ -64,7 +64,7 @@ def test_more_cows_than_the_detector_keeps_are_reported(table, fitted, row):
 
 
 @pytest.mark.parametrize("zoom", [0.75, 3])
-def test_a_look_serves_another_resolution_of_the_same_view(table, fitted, row, zoom):
+def test_a_classifier_serves_another_resolution_of_the_same_view(table, fitted, row, zoom):
     seen = read_pieces(cv2.resize(photo(table, row), None, fx=zoom, fy=zoom), fitted.classifier)
     assert tuple(cow.standing for cow in left_to_right(seen.cows)) == POSES
 
@@ -134,3 +134,10 @@ def test_a_bare_table_holds_no_cows_or_dice(table, surface):
 def test_a_sliver_of_a_picture_is_empty(fitted, shape):
     for classifier in (None, fitted.classifier):
         assert not read_pieces(np.zeros((*shape, 3), np.uint8), classifier).cows
+
+
+def test_a_cow_that_the_finder_took_for_a_die_is_found(table, fitted, row, monkeypatch):
+    x, y = table.camera.project(row[0].position)
+    monkeypatch.setattr("vision.pieces.find_spots", lambda *_: [Spot("die", x, y, 30, 0.65)])
+    seen = read_pieces(photo(table, row[:1]), fitted.classifier)
+    assert ([cow.standing for cow in seen.cows], seen.dice) == ([POSES[0]], ())

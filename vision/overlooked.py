@@ -1,11 +1,11 @@
-"""Where to look for cows that the finder missed because they touch others."""
+"""Where to look for cows that the finder missed because they touch others, or look like dice."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from vision.classifier import Classifier
-from vision.detections import Image
+from vision.detections import Die, Image
 from vision.detector import Spot, distinct
 from vision.embedder import judge_cows
 from vision.networks import Floats
@@ -19,6 +19,21 @@ _NEW_PLACE = 0.2
 _SCORE = 0.18
 """Stands in for the finder's score, and counts a little against a cow."""
 _MOST_GUESSES = 12
+_LIKELY_DIE = 0.3
+_CLEAR_OF = 0.7
+"""In a piece's own lengths. Any nearer, the die is a part of it."""
+
+
+def taken_for_dice(image: Image, spots: Sequence[Spot], pieces: Sequence[Claim], classifier: Classifier) -> list[Spot]:
+    """The finder's dice that none of the `pieces` explains. A spotted cow seen end on is square, and has pips."""
+    known = [claim.spot for claim in pieces if not isinstance(claim.piece, Die) or claim.piece.sure]
+    return [
+        Spot("cow", spot.x, spot.y, classifier.sizes.expected(spot, image), _SCORE)
+        for spot in spots
+        if spot.kind == "die"
+        and spot.score > _LIKELY_DIE
+        and all(spot.gap(one) > _CLEAR_OF * one.size for one in known)
+    ][:_MOST_GUESSES]
 
 
 def overlooked_spots(image: Image, cows: Sequence[Claim], classifier: Classifier) -> list[Spot]:
