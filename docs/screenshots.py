@@ -45,14 +45,6 @@ def start_demo(server, names):
     server.table.start("ushikoro", seats)
 
 
-def current_game(server):
-    """Agrees with the camera if it is unsure of a cow, as a player would."""
-    question = server.camera.status().question
-    if question and question.kind == "roll" and question.reason == "unsure":
-        server.http.post("/camera/answer", question=question.id, revision=server.table.snapshot().revision)
-    return server.table.snapshot()
-
-
 def is_a_good_moment(game):
     """The camera has just scored a roll with cows in both poses, and another player is up."""
     last, awaiting = game.last_step, game.state.awaiting
@@ -65,7 +57,7 @@ def photograph_play(server, page, name):
     page.click("#turn")
 
     def attempt():
-        game = current_game(server)
+        game = server.table.snapshot()
         assert not game.state.finished, "the demo ended without a roll to photograph"
         shown = page.locator(f"#board[data-revision='{game.revision}'] [data-state=watching]")
         if not is_a_good_moment(game) or not shown.count():
@@ -83,7 +75,7 @@ def ushikoro(server, tablets):
     start_demo(server, [name for name, _ in PLAYERS])
     board = open_board(tablets, size=SIZE)
     photograph_play(server, board, "play")
-    wait_until(lambda: current_game(server).state.finished, "the end of the demo", DEMO_SECONDS)
+    wait_until(lambda: server.table.snapshot().state.finished, "the end of the demo", DEMO_SECONDS)
     board.close()
     page.goto(f"/history/games/{server.table.snapshot().game_id}")
     save(page.screenshot(), "history")
