@@ -110,6 +110,7 @@ def wizard(server, tablets):
     parent.teach()
     save(page.screenshot(), "wizard-roll")
     parent.save()
+    film.table.put_cows("roll")
     for number, (name, _) in enumerate(PLAYERS[:3]):
         page.fill(f"[name=name-{number}]", name)
     parent.tap("#start")

@@ -24,8 +24,8 @@ def test_from_an_empty_data_folder_to_a_scored_roll_in_six_taps(page, server, fi
     profile = parent.save()
     expect(page.locator("#recognised")).to_contain_text("This is “Our table”")
     parent.table.put_cows("roll")
-    parent.table.set_herd("ranch", 2)
-    parent.table.set_herd("prairie", 1)
+    parent.table.set_herd("ranch", 3)
+    parent.table.set_herd("prairie", 3)
     parent.arrangements += 1
     parent.wait_for_picture(parent.show())
     parent.tap("#start")
@@ -33,6 +33,7 @@ def test_from_an_empty_data_folder_to_a_scored_roll_in_six_taps(page, server, fi
     assert all(contains(profile.zones.ranch, cow) for cow in film.cow_centres("ranch"))
 
     # The Cowherd rolls the Ranch's two cows, and both stand: with the stone for processing, three points.
+    expect(page.locator("body[data-connected]")).to_be_attached()
     ushikoro.enter(page, [1, 2, 2])
     parent.table.put_cows("ranch")
     parent.leave_alone()
