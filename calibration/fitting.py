@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import hypot, inf, log
 
 import cv2
 import numpy as np
 
 from calibration.marks import MarkedPhoto, PhotoKey, marked_spots, photo_key
+from calibration.relighting import IN_PATCH, relit
 from models.inputs import FINDER_SIZE
 from vision import thresholds
 from vision.classifier import FEATURE_BLOCKS, FEATURES, Classifier, Likeness, closeness, squared_gaps
@@ -32,6 +34,8 @@ _VIEWS: tuple[View, ...] = (
 """The first is the plain view, on which a held-out cow is judged."""
 _GLARING_VIEWS: tuple[View, ...] = ((8, True), (-8, False))
 """Seen overexposed and a little out of focus, as under a lamp switched on later."""
+_RELIT_VIEWS: tuple[View, ...] = ((12, False), (-12, True), (-28, False))
+_VIEW_COUNT = len(_VIEWS + _GLARING_VIEWS + _RELIT_VIEWS)
 _MOST_EXAMPLES = 1200
 _RIDGE = 0.03
 _SIZE_STEP = 1.04
@@ -43,7 +47,7 @@ _judged: dict[tuple[PhotoKey, Spot], CowJudgement] = {}
 """The wizard fits again after every picture and every tap. A cow is judged again only if its size moves a step."""
 
 
-SETTINGS = (_VIEWS, _GLARING_VIEWS, _MOST_EXAMPLES, _RIDGE, _SIZE_STEP, FEATURE_BLOCKS)
+SETTINGS = (_VIEWS, _GLARING_VIEWS, _RELIT_VIEWS, _MOST_EXAMPLES, _RIDGE, _SIZE_STEP, FEATURE_BLOCKS)
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,7 @@ def fit_classifier(
         if progress:
             progress(len(judgements) / len(marked))
 
-    views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, len(_VIEWS + _GLARING_VIEWS)))
+    views = int(np.clip(_MOST_EXAMPLES // len(marked), 1, _VIEW_COUNT))
     features = _features(judgements, views)
     gains = balancing_gains(features, FEATURE_BLOCKS)
     examples = features * gains
@@ -162,8 +166,16 @@ def _judge_marked(image: Image, spots: Sequence[Spot], sizes: Sizes) -> list[Cow
 def _from_every_view(image: Image, spots: Sequence[Spot]) -> list[CowJudgement]:
     glaring = cv2.convertScaleAbs(cv2.GaussianBlur(image, (0, 0), spots[0].size / 55), alpha=1.35)
     plain = judge_cows(image, spots, _VIEWS, describe_above=-inf)
-    relit = judge_cows(np.asarray(glaring, np.uint8), spots, _GLARING_VIEWS, describe_above=-inf)
-    return [first.joined(second) for first, second in zip(plain, relit, strict=True)]
+    overexposed = judge_cows(np.asarray(glaring, np.uint8), spots, _GLARING_VIEWS, describe_above=-inf)
+    return [
+        reduce(CowJudgement.joined, [second, *_under_other_lamps(image, spot)], first)
+        for spot, first, second in zip(spots, plain, overexposed, strict=True)
+    ]
+
+
+def _under_other_lamps(image: Image, spot: Spot) -> list[CowJudgement]:
+    pictures = zip(relit(image, spot, len(_RELIT_VIEWS)), _RELIT_VIEWS, strict=True)
+    return [judge_cows(picture, [IN_PATCH], [view], describe_above=-inf)[0] for picture, view in pictures]
 
 
 def _decoys(empty: Image, classifier: Classifier) -> Floats:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 PATH = Path(__file__).with_name("manifest.json")
+LAMPS = "lamps.npz"
 CONTENT: dict[str, Any] = json.loads(PATH.read_bytes())
 NETWORKS: dict[str, dict[str, Any]] = CONTENT["networks"]
 FITTED: dict[str, Any] = CONTENT["fitted"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import cv2
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.inputs import COW_FRAMING, EXAMINER_FRAMING
+from models.manifest import LAMPS
 from vision import networks, thresholds
 from vision.classifier import closeness, squared_gaps
 from vision.detections import Cow, Image
@@ -26,7 +28,21 @@ READING_VIEWS: tuple[View, ...] = ((0.0, False), (0.0, True))
 
 
 def examine(image: Image, spot: Spot, views: Sequence[View]) -> Floats:
-    """A row of features for each view."""
+    """A row of features for each view, with most of the light's effect taken out."""
+    features = pooled_tokens(image, spot, views)
+    onto, back = _lamp_directions()
+    return features - features @ onto @ back
+
+
+@cache
+def _lamp_directions() -> tuple[Floats, Floats]:
+    """From features to how far they lie along each direction, and from that to what is taken away."""
+    with networks.opened(LAMPS) as file, np.load(file) as stored:
+        gains, directions, shares = (stored[name].astype(np.float32) for name in ("gains", "directions", "shares"))
+    return (directions * gains).T, shares[:, None] * directions / gains
+
+
+def pooled_tokens(image: Image, spot: Spot, views: Sequence[View]) -> Floats:
     place = (image, spot.x, spot.y, spot.size)
     *_, charts, _ = networks.run("cow_judge", pictures=[COW_FRAMING.cut(*place, *view) for view in views])
     rows = []

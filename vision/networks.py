@@ -24,19 +24,19 @@ class ModelError(Exception):
     """A network cannot be loaded. The message says why and what to do."""
 
 
-def _opened(name: str) -> BufferedReader:
+def opened(file_name: str) -> BufferedReader:
     try:
-        return manifest.PATH.with_name(f"{name}.onnx").open("rb")
+        return manifest.PATH.with_name(file_name).open("rb")
     except OSError as error:
-        raise ModelError(f"models/{name}.onnx cannot be read ({error.strerror}). Install Makiba again.") from error
+        raise ModelError(f"models/{file_name} cannot be read ({error.strerror}). Install Makiba again.") from error
 
 
 @cache
 def fingerprint() -> str:
     """Changes whenever a network does, and with it the meaning of what was fitted on its features."""
     digest = hashlib.sha256()
-    for name in NAMES:
-        with _opened(name) as file:
+    for file_name in (*(f"{name}.onnx" for name in NAMES), manifest.LAMPS):
+        with opened(file_name) as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]
 
@@ -70,7 +70,7 @@ def _session(name: str) -> Any:
     runtime()
     # The reader's matrices are small, and after each product NumPy's spare threads would spin.
     threadpool_limits(1, "blas")
-    with _opened(name) as file:
+    with opened(f"{name}.onnx") as file:
         try:
             return open_session(file.name)
         except Exception as error:  # onnxruntime's errors share no base class.

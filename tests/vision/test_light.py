@@ -1,6 +1,12 @@
 import numpy as np
 import pytest
 
+from calibration.relighting import IN_PATCH, relit
+from models.training.scenes.camera import Lighting
+from models.training.scenes.render import render
+from vision.detector import Spot
+from vision.embedder import PLAIN, judge_cows
+from vision.examiner import examine, pooled_tokens
 from vision.light import light_of, restored
 
 
@@ -37,3 +43,28 @@ def test_cows_taught_in_good_light_are_read_surely_in_dim_light(reader, roll):
     picture, cows = roll
     seen = sorted(reader.read(dimmed(picture)).cows, key=lambda cow: cow.x)
     assert [(cow.standing, cow.sure) for cow in seen] == [(cow.standing, True) for cow in cows]
+
+
+def test_a_relit_cow_keeps_its_pose_and_gets_a_shadow_on_each_side(roll):
+    picture, cows = roll
+    pictures = relit(picture, Spot.of(cows[0]), 4)
+    judgements = [judge_cows(one, [IN_PATCH])[0] for one in pictures]
+    assert all(judgement.cow > 0 and judgement.standing[0] > 0 for judgement in judgements)
+    shade = np.mean(pictures, (0, 3)) - np.mean(pictures, 3)
+    centres = np.array([np.argwhere(one > 15).mean(0) for one in shade])
+    assert np.ptp(centres, axis=0).min() > 8
+
+
+def test_another_lamp_moves_the_examiners_features_less_and_leaves_its_votes_right(table, reader):
+    rng = np.random.default_rng(5)
+    pieces = [table.breed.cow(rng, pose).moved_to(2 * place - 2, 0) for place, pose in enumerate((True, False, True))]
+    spots = [Spot("cow", *table.camera.project(piece.position), 56, 1.0) for piece in pieces]
+    pictures = [render(table.top, pieces, table.camera, lamp) for lamp in (table.lighting, Lighting.hard(rng))]
+
+    raw, steadied = (
+        np.array([[describe(picture, spot, PLAIN) for spot in spots] for picture in pictures])
+        for describe in (pooled_tokens, examine)
+    )
+    # Shrinking 128 directions chosen at random would leave 98%.
+    assert np.linalg.norm(steadied[1] - steadied[0]) < 0.9 * np.linalg.norm(raw[1] - raw[0])
+    assert [reader.examiner.opinion(features).vote > 0 for features in steadied[1]] == [True, False, True]
