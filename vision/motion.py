@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.detections import Box, Point
-from vision.thumbnails import COW, Difference, Mask, Thumbnail, grown, solid, where
+from vision.thumbnails import COW, Difference, Mask, Thumbnail, around, grown, solid, where
 
 REST = 0.12
 """Seconds without movement after which a piece is at rest."""
@@ -131,14 +131,14 @@ class Motion:
 
     def read_again(self, centre: Point | None = None) -> None:
         """Has a piece's place, or the whole table, read when it is next still and clear."""
-        self._owed[_around(centre, COW // 3) if centre else np.s_[:, :]] = 255
+        self._owed[around(centre, COW // 3) if centre else np.s_[:, :]] = 255
 
     def is_still(self, centre: Point) -> bool:
-        return bool(self.time - self._moved_at[_around(centre, COW // 2)].max(initial=-math.inf) >= REST)
+        return bool(self.time - self._moved_at[around(centre, COW // 2)].max(initial=-math.inf) >= REST)
 
     def is_clear(self, centre: Point) -> bool:
         """Whether the place is still and no arm is at it, so that what is not seen there is not there."""
-        return self.is_still(centre) and not self.arms[_around(centre, COW // 3)].any()
+        return self.is_still(centre) and not self.arms[around(centre, COW // 3)].any()
 
     def is_known(self, area: Mask) -> bool:
         """Whether all of `area` looks as it did when it was last read."""
@@ -146,18 +146,18 @@ class Motion:
 
     def arrival(self, centre: Point) -> float:
         """When the thing at this place came to look as it does; minus infinity if it always has."""
-        window = _around(centre, COW // 3)
+        window = around(centre, COW // 3)
         latest = np.maximum(self._moved_at[window], self._changed_at[window])
         times = np.where(self._changed[window] > 0, latest, self._arrived_at[window])
         return float(np.sort(times, axis=None)[-1 - times.size // 6])
 
     def armed_at(self, centre: Point) -> float:
         """When an arm, or its shadow, was last at this place."""
-        return float(self._armed_at[_around(centre, 1)].max())
+        return float(self._armed_at[around(centre, 1)].max())
 
     def tumbles(self, centre: Point, since: float = -math.inf) -> int:
         """In how many frames, within a second or so, something moved here with no arm near."""
-        window = _around(centre, COW)
+        window = around(centre, COW)
         times = [at for at, mask in self._tumbles if at > since and np.count_nonzero(mask[window]) >= _LEAST_CHANGE]
         return sum(times[-1] - time <= _TUMBLE for time in times)
 
@@ -189,6 +189,13 @@ class Motion:
             once |= near
         return twice
 
+    def _stirring(self) -> Mask:
+        """The parked arms that have moved again. A card at the picture's edge may be parked too, but lies still."""
+        if cv2.countNonZero(stirred := self._parked & self._changed) < _ARM_AREA / 6:
+            return self._nothing
+        _, labels = cv2.connectedComponents(self._parked)
+        return where((np.bincount(labels[stirred > 0], minlength=labels.max() + 1) >= _ARM_AREA / 6)[labels])
+
     def _find_arms(self) -> None:
         self.arms = self._intruders = self._nothing
         if self.time - self.stirred_at > _ARM_PAUSE or not self._tinted.any():
@@ -196,7 +203,7 @@ class Motion:
         lively = self._moved_since(self.time - _ARM_PAUSE)
         recent = grown(self._moved_since(self.time - _FURNITURE), 2 * COW)
         outlines, _ = cv2.findContours(
-            grown(self._tinted, 2) | self._parked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+            grown(self._tinted, 2) | self._stirring(), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
         )
         self.arms, self._intruders = self._nothing.copy(), self._nothing.copy()
         height, width = lively.shape
@@ -219,11 +226,6 @@ def _parts(mask: Mask, glimpse: bool, least: int) -> list[Settled]:
     parts = [mask & where(labels == label) for label in range(1, count)]
     boxes = [(cv2.boundingRect(part), part) for part in parts if cv2.countNonZero(part) >= least]
     return [Settled((x, y, x + across, y + down), part, glimpse) for (x, y, across, down), part in boxes]
-
-
-def _around(centre: Point, reach: int) -> tuple[slice, slice]:
-    x, y = round(centre[0]), round(centre[1])
-    return np.s_[max(0, y - reach) : max(1, y + reach + 1), max(0, x - reach) : max(1, x + reach + 1)]
 
 
 def _inside_rim(mask: Mask) -> Mask:

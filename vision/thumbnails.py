@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import Image
+from vision.detections import Image, Point
 
 Thumbnail: TypeAlias = NDArray[np.uint8]
 """Height × width × BGR."""
@@ -81,6 +81,11 @@ def solid(mask: Mask) -> Mask:
     """Without specks and hairlines."""
     square = np.ones((2, 2), np.uint8)
     return cast(Mask, cv2.dilate(cv2.erode(mask, square), square, anchor=(0, 0)))
+
+
+def around(centre: Point, reach: int) -> tuple[slice, slice]:
+    x, y = round(centre[0]), round(centre[1])
+    return np.s_[max(0, y - reach) : max(1, y + reach + 1), max(0, x - reach) : max(1, x + reach + 1)]
 
 
 def where(condition: NDArray[np.bool_]) -> Mask:

@@ -8,6 +8,7 @@ from typing import Generic, TypeAlias, TypeVar
 
 from vision.detections import Box, Card, Cow, Crop, Die, Point, Stone
 from vision.motion import Motion
+from vision.thumbnails import COW, Mask, around
 
 Thing: TypeAlias = Cow | Die | Stone | Card
 ThingT = TypeVar("ThingT", bound=Thing)
@@ -17,6 +18,7 @@ _SAME_PIECE, _UNMOVED, _FALLS = 0.3, 0.1, 1.0
 _RETURNS_WITHIN = 8.0
 """Seconds for which a track that seemed to go may turn out to have lain under a still hand."""
 _AT_REST, _TUMBLED_WITHIN = 0.6, 1.6
+_SWEPT_AFTER = 2.0
 _MOST_VIEWS = 4
 TUMBLED = 2
 """Frames of unaided movement. In one alone, a piece may just have been let go."""
@@ -102,6 +104,14 @@ class Tracker:
             if track.lying and _is_in(track.centre, region) and self._has_gone(track, viewed):
                 track.gone_at, track.picked_up = now, self._was_handled(track) or self._was_snatched(track, viewed)
         return viewed
+
+    def sweep(self, occupied: Mask) -> None:
+        """Ends any cow at whose place the bare table shows, though its going was not seen."""
+        for track in self.lying(Cow):
+            place = self._small(track.centre)
+            overdue = self._motion.time - track.views[-1].time > _SWEPT_AFTER
+            if overdue and not occupied[around(place, COW // 2)].any() and self._motion.is_clear(place):
+                track.gone_at, track.picked_up = self._motion.time, True
 
     def _is_same(self, track: Track[Thing], thing: Thing) -> bool:
         old = track.thing

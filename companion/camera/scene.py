@@ -152,6 +152,7 @@ class Scene:
                 if isinstance(view.thing, Cow) and not counting:
                     view.crop = _cut(reading.picture, view.thing, _AROUND_A_COW)
                 reading.viewed.append(track)
+        self.tracker.sweep(occupied)
         return reading
 
     def _occupied(self) -> Mask:

@@ -118,7 +118,7 @@ def test_a_field_is_mentioned_only_if_fields_have_counted_true_and_it_stays_out(
     for number, out_by in ((1, 0), (2, 0), (3, 0), (1, 1), (2, 1), (3, 1)):
         at.reveal(number, number, ranch=at.state.ranch - out_by, prairie=at.state.prairie)
         heard.append([notice.field for notice in at.notices])
-    assert heard == [[], [], [], [], ["ranch"], []]
+    assert heard == [[], [], [], [], [], ["ranch"]]
 
 
 def test_a_spare_cow_beside_a_field_is_not_mentioned():

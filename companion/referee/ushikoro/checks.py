@@ -23,6 +23,8 @@ _PRESUMED = (2.0, 0.45)
 _MOST_TRUST = 0.98
 _STAYS, _STRAYS = 0.6, 0.25
 """How often a count that means nothing is the same as before, and how often it is any one other number."""
+_SPARE = 0.25
+"""That a spare cow has come to stand beside a field. It says nothing about how well fields are counted."""
 _TRUST_FOR_A_NOTICE = 0.7
 
 
@@ -52,7 +54,9 @@ class Checks:
             as_before = last is not None and count.out_by == last.out_by
             # A table that was already out by as much is no new evidence, and nor is one that has been put right.
             agrees = as_before or count.out_by == 0 or (last is None and key[0] == "stones")
-            if not agrees or (last and count.expected != last.expected):
+            if not agrees and key[0] == "field" and count.out_by == 1:
+                likelihood *= _SPARE
+            elif not agrees or (last and count.expected != last.expected):
                 # Each count is foretold from the record so far, so an early slip costs as much as a late one.
                 trust = self._trust(key[0])
                 by_chance = (1 - trust) * (_STAYS if last and count.seen == last.seen else _STRAYS)
@@ -79,10 +83,10 @@ class Checks:
         if die and die.expected == turn and die.out_by and die.reveals == 1 and (die.seen > 1 or turn == 2):
             notices.append(Notice("die", f"die-{turn}", die.seen, die.expected))
         fields = {name: count for name in FIELDS if (count := self.counts.get(("field", name)))}
-        # One cow too many is usually a spare that stands about, unless the other field lacks it.
-        spare = sum(count.out_by for count in fields.values()) == 1
+        # Unless the other field makes up for it, one too many is usually a spare, and one too few may be hidden.
+        lasting = {1: None, -1: 3}.get(sum(count.out_by for count in fields.values()), 2)
         for name, count in fields.items():
-            if count.out_by and count.reveals == 2 and not spare and self._trust("field") >= _TRUST_FOR_A_NOTICE:
+            if count.out_by and count.reveals == lasting and self._trust("field") >= _TRUST_FOR_A_NOTICE:
                 notices.append(Notice("field", f"{name}-{turn}", count.seen, count.expected, name))
         return tuple(notices)
 
