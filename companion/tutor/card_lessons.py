@@ -44,7 +44,6 @@ class CardLessons:
         self._completed: tuple[int, int] | None = None
         self._is_unlearnt = False
         """The latest reveal was entered by someone else, and its cards have yet to be learnt."""
-        self._was_asking = False
         self._before: _Before | None = None
         self.question: CardQuestion | None = None
 
@@ -77,8 +76,7 @@ class CardLessons:
                 self._look(sight)
             self._read(game, reveals[-1], may_ask=not is_awaited and not game.state.finished)
         elif is_awaited:
-            # Players who have begun to answer may clear the cards away before they finish.
-            if sight and not (self._was_asking and self._cards.has_answers):
+            if sight:
                 self._look(sight)
             self._read(game, len(game.steps), may_ask=True, has_gone_on=has_gone_on)
 
@@ -95,7 +93,6 @@ class CardLessons:
         entered = game.steps[position].move["cards"] if position < len(game.steps) else None
         read = self._cards.read(Turn(sets, state.hands, entered, has_gone_on))
         self.question = read if isinstance(read, CardQuestion) and may_ask else None
-        self._was_asking = self.question is not None
         played = {} if isinstance(read, CardQuestion) else read
         if self.question or (not played and may_ask):
             return

@@ -1,7 +1,7 @@
 """Follows the cards of one game before their art is known, and works out what must be asked about them.
 
 An unknown card may be a back. It counts as played only once it has been turned over: it lies where a card of other
-art lay in the picture before.
+art lay in the picture before. Cards that differed and now all look alike have been turned face down instead.
 """
 
 from collections.abc import Collection, Sequence
@@ -22,7 +22,7 @@ _ids = count(1)
 @dataclass(eq=False)
 class Laid:
     card: LooseCard
-    turned: bool = False
+    turned_from: LooseCard | None = None
     spent: bool = False
     """It was played in an earlier turn, or is no role card."""
     number: int | None = None
@@ -31,6 +31,10 @@ class Laid:
     said_seat: int | None = None
     said_number: int | None = None
     id: int = field(default_factory=lambda: next(_ids))
+
+    @property
+    def turned(self) -> bool:
+        return self.turned_from is not None
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,7 @@ class PlayedCards:
 
     @property
     def has_turned(self) -> bool:
-        return any(laid.turned and not laid.spent for laid in self._laid)
-
-    @property
-    def has_answers(self) -> bool:
-        return any(laid.said_seat is not None and not laid.spent for laid in self._laid)
+        return bool(_turned(self._laid))
 
     def next_turn(self) -> None:
         for laid in self._laid:
@@ -90,7 +90,16 @@ class PlayedCards:
 
     def see(self, cards: Sequence[LooseCard], album: Album) -> None:
         """`cards` are all that lie on the table, but for the fields."""
-        self._laid = [self._followed(card, album) for card in cards]
+        seen = [self._followed(card, album) for card in cards]
+        fresh = [laid for laid in _turned(seen) if laid not in self._laid and laid.number is None]
+        before = [laid.turned_from for laid in fresh if laid.turned_from]
+        if len(fresh) > 1 and _are_alike([laid.card for laid in fresh]) and not _are_alike(before):
+            for laid in fresh:
+                laid.turned_from = None
+        # Players who have begun to answer may clear the cards away before they finish.
+        is_answering = any(laid.said_seat is not None for laid in _turned(self._laid))
+        if not is_answering or len(_turned(seen)) >= len(_turned(self._laid)):
+            self._laid = seen
 
     def answer(self, question: CardQuestion, choice: int | None) -> None:
         """None says that it is no played card."""
@@ -143,14 +152,14 @@ class PlayedCards:
     def _followed(self, card: LooseCard, album: Album) -> Laid:
         before = min(self._laid, key=lambda laid: laid.card.gap(card), default=None)
         if before is None or before.card.gap(card) > _SAME_PLACE:
-            return _identified(card, album, turned=False)
+            return _identified(card, album, None)
         was = Gallery([before.card])
         if _is_unmoved(card, before.card) and (not before.spent or before.number is None) and was.closest(card):
             return before
         if was.same_art(card):
             before.card = LooseCard(card.quad, before.card.cut)
             return before
-        return _identified(card, album, turned=not (before.spent or before.turned) and before.number is None)
+        return _identified(card, album, None if before.spent or before.number else before.card)
 
     def _faces(self, turn: Turn) -> list[Laid]:
         players = len(turn.sets)
@@ -163,8 +172,10 @@ class PlayedCards:
             # Cards that are being sorted lie face up too, but were never face down.
             return faces if len(faces) >= players and (2 * len(turned) >= players or turn.has_gone_on) else []
         placed = [laid for laid in fresh if not self._homes or self._home_of(laid) is not None]
-        is_whole = len(faces) < players == len(placed)
-        return placed if is_whole and not _are_backs(placed, turn.entered) else faces
+        if not len(faces) < players == len(placed):
+            return faces
+        # Different numbers that look alike were tapped in before they were turned.
+        return faces if len(set(turn.entered)) > 1 and _are_alike([laid.card for laid in placed]) else placed
 
     def _seated(self, faces: Sequence[Laid], turn: Turn) -> dict[int, Laid]:
         seats = {laid.said_seat: laid for laid in faces if laid.said_seat is not None}
@@ -191,9 +202,9 @@ class PlayedCards:
         return away[0][1] if is_clear else None
 
 
-def _identified(card: LooseCard, album: Album, turned: bool) -> Laid:
+def _identified(card: LooseCard, album: Album, turned_from: LooseCard | None) -> Laid:
     likely = album.identify(card)
-    return Laid(likely.card, turned, number=likely.number, colour_set=likely.colour_set)
+    return Laid(likely.card, turned_from, number=likely.number, colour_set=likely.colour_set)
 
 
 def _is_unmoved(card: LooseCard, before: LooseCard) -> bool:
@@ -202,10 +213,13 @@ def _is_unmoved(card: LooseCard, before: LooseCard) -> bool:
     return bool(drift < _UNMOVED * length(axes(card.quad)[1]))
 
 
-def _are_backs(cards: Sequence[Laid], numbers: Sequence[int]) -> bool:
-    """Cards of different numbers that look alike: the reveal was tapped in before they were turned."""
-    first = Gallery([cards[0].card])
-    return len(set(numbers)) > 1 and all(first.same_art(laid.card) for laid in cards[1:])
+def _turned(cards: Sequence[Laid]) -> list[Laid]:
+    return [laid for laid in cards if laid.turned and not laid.spent]
+
+
+def _are_alike(cards: Sequence[LooseCard]) -> bool:
+    first = Gallery(cards[:1])
+    return all(first.same_art(card) for card in cards[1:])
 
 
 def _is_discard(laid: Laid, turn: Turn) -> bool:

@@ -76,6 +76,23 @@ def test_cards_tapped_in_while_face_down_are_learnt_from_their_faces(game):
     assert (game.lessons.question, list(game.shelf.album.cards)) == (None, [(0, 1), (1, 3)])
 
 
+def test_backs_laid_where_cards_were_sorted_face_up_are_not_asked_about(game):
+    game.show(2, 4)
+    assert game.show(None, None) is None
+    game.show(1, 1)
+    game.answer(0, 1)
+    assert game.moves == [[1, 1]]
+
+
+def test_an_answer_about_backs_gives_way_to_the_real_reveal(game):
+    game.show(4, 4)
+    game.show(None, None)
+    game.answer(0)
+    game.show(1, 3)
+    game.answer(0, 1, 3)
+    assert game.moves == [[1, 3]]
+
+
 def test_answers_may_be_finished_after_the_cards_are_cleared_away(game):
     game.show(None, None)
     game.show(1, 3)
