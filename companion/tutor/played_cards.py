@@ -25,6 +25,8 @@ class Laid:
     turned_from: LooseCard | None = None
     spent: bool = False
     """It was played in an earlier turn, or is no role card."""
+    disowned: bool = False
+    """Nobody played it, so it may be a back."""
     number: int | None = None
     colour_set: int | None = None
     """Both as the album has them."""
@@ -104,7 +106,7 @@ class PlayedCards:
     def answer(self, question: CardQuestion, choice: int | None) -> None:
         """None says that it is no played card."""
         if choice is None:
-            question.laid.spent = True
+            question.laid.spent = question.laid.disowned = True
         elif question.seat is None:
             question.laid.said_seat = choice
         else:
@@ -159,7 +161,8 @@ class PlayedCards:
         if was.same_art(card):
             before.card = LooseCard(card.quad, before.card.cut)
             return before
-        return _identified(card, album, None if before.spent or before.number else before.card)
+        may_be_a_back = before.disowned or not (before.spent or before.number)
+        return _identified(card, album, before.card if may_be_a_back else None)
 
     def _faces(self, turn: Turn) -> list[Laid]:
         players = len(turn.sets)

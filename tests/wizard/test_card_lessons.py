@@ -84,10 +84,11 @@ def test_backs_laid_where_cards_were_sorted_face_up_are_not_asked_about(game):
     assert game.moves == [[1, 1]]
 
 
-def test_an_answer_about_backs_gives_way_to_the_real_reveal(game):
+@pytest.mark.parametrize("said", [0, None])
+def test_an_answer_about_backs_gives_way_to_the_real_reveal(game, said):
     game.show(4, 4)
     game.show(None, None)
-    game.answer(0)
+    game.answer(said)
     game.show(1, 3)
     game.answer(0, 1, 3)
     assert game.moves == [[1, 3]]
