@@ -193,8 +193,9 @@ class Motion:
         """The parked arms that have moved again. A card at the picture's edge may be parked too, but lies still."""
         if cv2.countNonZero(stirred := self._parked & self._changed) < _ARM_AREA / 6:
             return self._nothing
-        _, labels = cv2.connectedComponents(self._parked)
-        return where((np.bincount(labels[stirred > 0], minlength=labels.max() + 1) >= _ARM_AREA / 6)[labels])
+        count, labels = cv2.connectedComponents(self._parked)
+        owners = np.asarray(labels, np.intp)
+        return where((np.bincount(owners[stirred > 0], minlength=count) >= _ARM_AREA / 6)[owners])
 
     def _find_arms(self) -> None:
         self.arms = self._intruders = self._nothing
