@@ -213,13 +213,14 @@ def test_after_undoing_a_reveal_the_cards_lying_there_are_not_taken(rolling):
     assert rolling.story == [[2, 4]]
 
 
-@pytest.mark.parametrize(("moved", "right", "ranch"), [(0, "table", -2), (1, "table", -2), (0, "score", 0)])
-def test_one_tap_makes_either_side_of_a_field_right(at, moved, right, ranch):
-    for number, out_by in ((1, 0), (2, 0), (3, 0), (1, 2), (2, 2)):
-        at.reveal(number, number, ranch=at.state.ranch - out_by, prairie=at.state.prairie + moved * out_by)
+@pytest.mark.parametrize(("short", "over", "right"), [(2, 0, "table"), (1, 1, "table"), (2, 0, "score")])
+def test_one_tap_makes_either_side_of_a_field_right(at, short, over, right):
+    for number, is_out in ((1, False), (2, False), (3, False), (1, True), (2, True)):
+        at.reveal(number, number, ranch=at.state.ranch - is_out * short, prairie=at.state.prairie + is_out * over)
     before = at.state
     at.post("/camera/notice", notice=at.notices[0].id, right=right)
-    assert (at.state.ranch - before.ranch, at.state.prairie - before.prairie, at.notices) == (ranch, 2 * moved, ())
+    moved = (before.ranch - at.state.ranch, at.state.prairie - before.prairie)
+    assert (moved, at.notices) == ((short, over) if right == "table" else (0, 0), ())
 
 
 def test_trusting_the_die_goes_back_to_its_turn_and_redo_returns(at):

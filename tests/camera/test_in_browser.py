@@ -50,8 +50,9 @@ def test_an_untidy_game_goes_on_past_a_doubt_that_is_settled_two_turns_later(ser
     tap(page, "#doubt-1 [data-standing='2']")
 
     expect(page.locator("#winners h2")).to_have_text("Aki wins!")
+    expect(page.locator("#last-doubts")).to_have_count(0)
     ended = server.table.snapshot()
-    assert ([dict(move) for move in ended.moves], ended.doubts) == (game.moves, ())
+    assert [dict(move) for move in ended.moves] == game.moves
     assert [step.by for step in ended.steps].count("tap") == 1
 
 

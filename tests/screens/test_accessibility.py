@@ -33,7 +33,7 @@ def test_the_pages(tablets, server):
     server.services.profiles.add(made_up_profile())
     server.camera.set_source(Phone())
     found = pages_of(server)
-    assert {"/", "/history/", "/settings/", "/wizard/", "/wizard/areas"} <= set(found)
+    assert {"/", "/history/", "/settings/", "/wizard/", "/wizard/corners"} <= set(found)
     named = [f"/history/games/{finished.game_id}", "/history/players/one?name=Aki", "/no-such-page"]
     for_games = [f"/{kind}/{game}" for kind in ("new", "rules") for game in GAMES]
 

@@ -63,7 +63,7 @@ def test_a_whole_game_in_japanese_with_kana(tablets, server):
     page = tablets.open("/new/ushikoro", locale="ja-JP")
     page.click("#open-menu")
     page.get_by_role("button", name="ふりがな").click()
-    expect(page.locator("html[data-kana] main ruby").first).to_be_visible()
+    expect(page.locator("html[data-kana] #new-game ruby").first).to_be_visible()
     page.check("[name=players][value='2']")
     page.fill("[name=name-0]", "草原")
     page.fill("[name=name-1]", "ゆい")

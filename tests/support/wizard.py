@@ -14,7 +14,9 @@ from vision.images import shrink
 
 
 def _are_alike(first, second):
-    return cv2.absdiff(shrink(first, 120), shrink(second, 120)).max() < 30
+    """Blurred, since a steadied picture may be out by a few pixels."""
+    first, second = (cv2.GaussianBlur(shrink(picture, 120), (0, 0), 1.2) for picture in (first, second))
+    return cv2.absdiff(first, second).max() < 20
 
 
 class Parent:
