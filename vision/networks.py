@@ -17,7 +17,7 @@ from vision.detections import Image
 Floats = NDArray[np.floating[Any]]
 NAMES = tuple(manifest.NETWORKS)
 BATCH = 16
-"""Crops judged at once. onnxruntime keeps the memory that its largest batch needed."""
+"""Crops judged at once, which bounds the memory that a reading needs."""
 
 
 class ModelError(Exception):
@@ -61,6 +61,7 @@ def open_session(weights: bytes | str) -> Any:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # Plans are kept for each input shape, and regions come in every shape.
     options.enable_mem_pattern = False
+    options.enable_cpu_mem_arena = False  # Each network would keep all that its largest batch needed.
     options.log_severity_level = 4
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 

@@ -1,5 +1,6 @@
 """The live camera: one thread that takes a source's frames through the pipeline, and follows the game on the table."""
 
+import gc
 import logging
 import threading
 import time
@@ -203,6 +204,8 @@ class Camera:
             self._pipeline = self._moved_fields = None
             if follower:
                 follower.close()
+                del follower
+                gc.collect()  # A game's stories refer to each other, and hold all of its crops.
 
     def _match_feed(self) -> Feed | None:
         source = self._wanted_source()
