@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, as_points, length, project, resizing, scaling
+from vision.cards.quads import UNIT_QUAD, Floats, area, as_points, length, project
 from vision.cards.texture import detail, texture
 from vision.detections import Image, Point
 from vision.images import shrink
+from vision.transforms import resizing, scaling
 
 _NOTICEABLE = 0.01
 _FINE_SIDE, _CHECK_SIDE, _COARSE_SIDE = 640, 320, 192

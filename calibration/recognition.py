@@ -13,9 +13,10 @@ from calibration.marks import cows_in
 from calibration.profile import Profile
 from calibration.realign import Aligner
 from calibration.zones import Polygon, Zones, area, bounding_box, whole_view
-from vision.cards.quads import Floats, length, project, resizing
+from vision.cards.quads import Floats, length, project
 from vision.detections import Image
 from vision.images import resize, shrink
+from vision.transforms import resizing
 
 Fault: TypeAlias = Literal["dimmer", "brighter", "out_of_view", "unreliable"]
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.detections import Box, Image
-from vision.thumbnails import Thumbnail, logarithm, pattern, reduced
+from vision.thumbnails import Difference, Thumbnail, logarithm, pattern, reduced
+from vision.transforms import Matrix, resizing, scaling
 
-Matrix: TypeAlias = NDArray[np.float64]
 Size: TypeAlias = tuple[int, int]
 Locator: TypeAlias = Callable[[Image, Matrix, bool], Matrix | None]
 """Finds the homography from the view's pixels to a frame's, if it can, given a guess and whether that has slipped."""
@@ -26,6 +26,8 @@ _BUMP = 0.015
 """As a share of the view's width."""
 _KEY_LASTS, _KEY_FAILS = 4.0, 0.6
 _RETRY = 1.5
+_ANOTHER_THING = 16
+"""A difference of pattern beyond which a pixel shows something else, and says no more about the registration."""
 _FLOW = {"winSize": (13, 13), "maxLevel": 2, "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.02)}
 
 
@@ -46,7 +48,7 @@ class Registered:
 def mean_window(frames: Sequence[Registered], box: Box) -> Image:
     """That part of the view, averaged over the frames against noise. They are matched to the last one's pixels."""
     size, last = (box[2] - box[0], box[3] - box[1]), frames[-1]
-    to_last = _snapped(last.to_frame @ _affine(1, 1, box[0], box[1]), size, _NEAR_ENOUGH)
+    to_last = _snapped(last.to_frame @ scaling(1, shift=box[:2]), size, _NEAR_ENOUGH)
     to_view = np.linalg.inv(last.to_frame) @ to_last
     windows = [_cut(frame.image, _snapped(frame.to_frame @ to_view, size, _IN_REGISTER), size) for frame in frames]
     if len(windows) == 1:
@@ -69,7 +71,7 @@ class Stabiliser:
 
     def __init__(self, size: Size, thumbnail_size: Size, locate: Locator | None = None) -> None:
         self._size, self._thumbnail_size, self._locate = size, thumbnail_size, locate
-        self._enlarge = resizing(thumbnail_size, size)
+        self._enlarge = resizing(thumbnail_size[::-1], size[::-1])
         self.to_frame: Matrix = np.eye(3)
         self.frame_size: Size | None = None
         self.lost = False
@@ -77,6 +79,7 @@ class Stabiliser:
         self.bumped_at = -math.inf
         self._missed = self._slipped = False
         self._key: _Key | None = None
+        self._last: Thumbnail | None = None
         self._followed_at = self._located_at = -math.inf
         self._anchored: Matrix | None = None
 
@@ -91,21 +94,40 @@ class Stabiliser:
             self.to_frame, self.frame_size = _fitting(self._size, frame_size), frame_size
             self._key, self._anchored, self._located_at = None, None, -math.inf
         small = reduced(image, self._reduced_width)
-        thumbnail = self._thumbnail(small)
-        now = pattern(thumbnail)
-        before = self.to_frame
-        if self._key and (movement := _movement(self._key, now)) is not None:
+        thumbnail = self._thumbnail(small, self.to_frame)
+        if self._key and (movement := _movement(self._key, pattern(thumbnail))) is not None:
             self._followed_at = time
-            if _furthest(movement, np.eye(3), self._thumbnail_size) > _STEADY:
-                self.to_frame = self.to_frame @ self._enlarge @ movement @ np.linalg.inv(self._enlarge)
-        adrift = time - self._followed_at > _KEY_FAILS
+            thumbnail = self._follow(self._key, movement, small, thumbnail)
         self._slipped |= self._key is not None and len(self._key.corners) >= _LEAST_CORNERS and self._followed_at < time
-        anchored = self._anchor(time, image)
-        if self.to_frame is not before:
-            thumbnail = self._thumbnail(small)
-        if anchored or self._key is None or time - self._key.time > (_KEY_FAILS if adrift else _KEY_LASTS):
+        if anchored := self._anchor(time, image):
+            thumbnail = self._thumbnail(small, self.to_frame)
+        if anchored or self._needs_a_key(time, thumbnail):
             self._key = _key(time, pattern(thumbnail))
+        self._last = thumbnail
         return Registered(time, image, self.to_frame, thumbnail)
+
+    def _follow(self, key: _Key, movement: Matrix, small: Image, thumbnail: Thumbnail) -> Thumbnail:
+        """Makes the movement if the picture as a whole bears it out, and gives the thumbnail as it then is.
+
+        On a plain table most corners are on pieces. When many of those are moved at once, some agree by chance.
+        """
+        if _furthest(movement, np.eye(3), self._thumbnail_size) <= _STEADY:
+            return thumbnail
+        moved = self.to_frame @ self._enlarge @ movement @ np.linalg.inv(self._enlarge)
+        followed = self._thumbnail(small, moved)
+        if _mismatch(key, followed) >= _mismatch(key, thumbnail):
+            return thumbnail
+        self.to_frame = moved
+        return followed
+
+    def _needs_a_key(self, time: float, thumbnail: Thumbnail) -> bool:
+        """A key passes its error on for good, so one that still serves is not replaced while an arm is moving."""
+        if self._key is None or self._last is None:
+            return True
+        age = time - self._key.time
+        if time - self._followed_at > _KEY_FAILS:
+            return age > _KEY_FAILS
+        return age > 3 * _KEY_LASTS or (age > _KEY_LASTS and not Difference(self._last, thumbnail).changed().any())
 
     @property
     def _reduced_width(self) -> int:
@@ -130,44 +152,34 @@ class Stabiliser:
         self._anchored = self.to_frame
         return True
 
-    def _thumbnail(self, small: Image) -> Thumbnail:
+    def _thumbnail(self, small: Image, to_frame: Matrix) -> Thumbnail:
         assert self.frame_size is not None
-        to_small = resizing(self.frame_size, (small.shape[1], small.shape[0])) @ self.to_frame @ self._enlarge
+        to_small = resizing(self.frame_size[::-1], small.shape) @ to_frame @ self._enlarge
         return logarithm(_warped(small, to_small, self._thumbnail_size, cv2.INTER_LINEAR))
-
-
-def resizing(size: Size, to: Size) -> Matrix:
-    """From the pixels of a picture to those of the same picture at another size."""
-    across, down = to[0] / size[0], to[1] / size[1]
-    return _affine(across, down, (across - 1) / 2, (down - 1) / 2)
 
 
 def _fitting(size: Size, frame_size: Size) -> Matrix:
     """The view across the frame's width, undistorted and centred."""
     zoom = frame_size[0] / size[0]
-    return _affine(zoom, zoom, (zoom - 1) / 2, (frame_size[1] - zoom * size[1] + zoom - 1) / 2)
-
-
-def _affine(across: float, down: float, right: float, below: float) -> Matrix:
-    return np.array([[across, 0, right], [0, down, below], [0, 0, 1]], np.float64)
+    return scaling(zoom, shift=((zoom - 1) / 2, (frame_size[1] - zoom * size[1] + zoom - 1) / 2))
 
 
 def _snapped(to_image: Matrix, size: Size, tolerance: float) -> Matrix:
     """A shift by whole pixels, if one is that near."""
     middle = np.array(size) / 2
     x, y = np.round(cv2.perspectiveTransform(middle[None, None], to_image)[0, 0] - middle)
-    shift = _affine(1, 1, x, y)
+    shift = scaling(1, shift=(x, y))
     return shift if _furthest(shift, to_image, size) < tolerance else to_image
 
 
 def _cut(image: Image, to_image: Matrix, size: Size) -> Image:
     x, y = to_image[:2, 2].astype(int)
     inside = min(x, y) >= 0 and x + size[0] <= image.shape[1] and y + size[1] <= len(image)
-    if inside and np.array_equal(to_image, _affine(1, 1, x, y)):
+    if inside and np.array_equal(to_image, scaling(1, shift=(x, y))):
         return image[y : y + size[1], x : x + size[0]]
     if abs(np.linalg.det(to_image[:2, :2])) > 2:
         image = cast(Image, cv2.blur(image, (2, 2)))  # Against aliasing; it moves the picture half a pixel.
-        to_image = _affine(1, 1, 0.5, 0.5) @ to_image
+        to_image = scaling(1, shift=(0.5, 0.5)) @ to_image
     return _warped(image, to_image, size, cv2.INTER_CUBIC)
 
 
@@ -209,6 +221,10 @@ def _movement(key: _Key, now: Image) -> Matrix | None:
     if similarity is None or not _spans(before[agree.ravel() > 0], enough, now):
         return None
     return np.vstack([similarity, (0, 0, 1)])
+
+
+def _mismatch(key: _Key, thumbnail: Thumbnail) -> float:
+    return cv2.mean(np.minimum(cv2.absdiff(key.pattern, pattern(thumbnail)), _ANOTHER_THING))[0]
 
 
 def _spans(corners: NDArray[np.float32], enough: int, picture: Image) -> bool:

@@ -14,8 +14,8 @@ from companion.referee.observations import Observation
 from vision.detections import Cow, Image
 from vision.reader import Reader
 from vision.sources import Frame, Stream
-from vision.stabiliser import resizing
 from vision.tracking import Track
+from vision.transforms import resizing
 
 
 class Pipeline:
@@ -44,7 +44,7 @@ class Pipeline:
         stabiliser = self.scene.stabiliser
         if stabiliser.frame_size is None:
             return Zones()
-        return self.observer.zones.moved(resizing(stabiliser.frame_size, size) @ stabiliser.to_frame)
+        return self.observer.zones.moved(resizing(stabiliser.frame_size[::-1], size[::-1]) @ stabiliser.to_frame)
 
     def take_up(self, profile: Profile) -> None:
         """Reads with a better profile of the same view from now on."""

@@ -10,8 +10,9 @@ from calibration.realign import Aligner, Alignment
 from calibration.zones import Size
 from vision.detections import Image
 from vision.images import resize
-from vision.stabiliser import Locator, Matrix, Stabiliser
+from vision.stabiliser import Locator, Stabiliser
 from vision.thumbnails import COW, Thumbnail
+from vision.transforms import Matrix
 
 _THUMBNAIL_SIDES = (160, 480)
 _UNTAUGHT_SIDE, _UNTAUGHT_COWS = 1280, 30

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane
-from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of, scaling
+from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of
 from vision.cards.row import CARDS_IN_A_SET
 from vision.cards.search import Placement, Search
 from vision.cards.texture import detail
 from vision.cards.verdict import CELL, FACE_WIDTH, Judge, Verdict, lamp_warmth
 from vision.detections import Box, Card, Image, Point
+from vision.transforms import scaling
 
 _FORMAT = 1
 _MOST_SETS = 8

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, resizing
+from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project
 from vision.detections import Image
 from vision.images import resize, shrink
+from vision.transforms import resizing
 
 _WORKING_SIDE = 960
 _SHORTEST_SIDE = 20

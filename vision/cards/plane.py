@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.cards.quads import Floats, area, axes, length, project, scaling
+from vision.cards.quads import Floats, area, axes, length, project
+from vision.transforms import scaling
 
 _USUAL_TALLNESS = 1.4
 _USUAL_FOCAL_LENGTH = 0.9

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.detections import Image, Point
+from vision.transforms import scaling
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 
@@ -32,16 +33,6 @@ def quad_of(pose: Floats) -> Floats:
 
 def as_points(quad: Floats) -> tuple[Point, ...]:
     return tuple((float(x), float(y)) for x, y in quad)
-
-
-def scaling(x: float, y: float | None = None, shift: Point = (0, 0)) -> Floats:
-    return np.array([[x, 0, shift[0]], [0, x if y is None else y, shift[1]], [0, 0, 1]], float)
-
-
-def resizing(old: tuple[int, ...], new: tuple[int, ...]) -> Floats:
-    """From the pixels of a picture of shape `old` to those of the same picture resized to `new`."""
-    x, y = new[1] / old[1], new[0] / old[0]
-    return scaling(x, y, ((x - 1) / 2, (y - 1) / 2))
 
 
 def axes(quads: Floats) -> tuple[Floats, Floats]:

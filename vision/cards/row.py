@@ -7,21 +7,9 @@ import cv2
 import numpy as np
 
 from vision.cards.outlines import Outline, find_outlines
-from vision.cards.quads import (
-    UNIT_QUAD,
-    Floats,
-    area,
-    as_points,
-    axes,
-    correlation,
-    flatten,
-    length,
-    pose_of,
-    project,
-    resizing,
-    scaling,
-)
+from vision.cards.quads import UNIT_QUAD, Floats, area, as_points, axes, correlation, flatten, length, pose_of, project
 from vision.detections import Image, Point
+from vision.transforms import resizing, scaling
 
 CARDS_IN_A_SET = 4
 READING_DIRECTION = np.array([1.0, 0.6])

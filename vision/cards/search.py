@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane, to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of, resizing, scaling
+from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of
 from vision.cards.texture import detail, texture, unit_rows
 from vision.detections import Box, Image
 from vision.images import resize
+from vision.transforms import resizing, scaling
 
 _FINE_CARD_PX = 48
 _INSET = 0.9
