@@ -17,6 +17,14 @@ Point: TypeAlias = tuple[float, float]
 """x, y."""
 
 
+def is_in(point: Point, region: Box | None, margin: float = 0.0) -> bool:
+    """No region means the whole picture."""
+    if region is None:
+        return True
+    left, top, right, bottom = region
+    return left - margin <= point[0] < right + margin and top - margin <= point[1] < bottom + margin
+
+
 @dataclass(frozen=True, eq=False)
 class Crop:
     """Part of a picture, with its top left corner at `origin`."""
@@ -82,7 +90,7 @@ class Card:
         return max(dist(corner, self.corners[index - 1]) for index, corner in enumerate(self.corners))
 
     def is_in(self, region: Box | None) -> bool:
-        return region is None or (region[0] <= self.x < region[2] and region[1] <= self.y < region[3])
+        return is_in((self.x, self.y), region)
 
 
 @dataclass(frozen=True)

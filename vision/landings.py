@@ -50,6 +50,13 @@ class Landings(Generic[ThingT]):
     def __init__(self) -> None:
         self.recent: list[Landing[ThingT]] = []
         """Those that may still change, oldest first."""
+        self._newest = -1
+
+    def unseen(self, tracks: Iterable[Track[ThingT]]) -> list[Track[ThingT]]:
+        """Those that are newer than any it has been shown."""
+        fresh = [track for track in tracks if track.id > self._newest]
+        self._newest = max([self._newest, *(track.id for track in fresh)])
+        return fresh
 
     def add(self, now: float, tracks: Iterable[Track[ThingT]]) -> None:
         """`tracks` are new."""

@@ -161,9 +161,6 @@ class Motion:
         times = [at for at, mask in self._tumbles if at > since and np.count_nonzero(mask[window]) >= _LEAST_CHANGE]
         return sum(times[-1] - time <= _TUMBLE for time in times)
 
-    def was_thrown_at(self, area: Mask) -> bool:
-        return bool((self.throws() & area).any())
-
     def restless_share(self, points: NDArray[np.float32]) -> float:
         """How many of these places are moving."""
         columns, rows = points.astype(int).T
@@ -176,7 +173,7 @@ class Motion:
         mask = part.mask[window]
         waited = self.time - np.median(self._moved_at[window][mask > 0])
         unsettled = self._restless[window] & grown(mask, COW // 2)
-        return bool(waited < _UNCOVERING and unsettled.any() and not self.was_thrown_at(part.mask))
+        return bool(waited < _UNCOVERING and unsettled.any() and not (self.throws() & part.mask).any())
 
     def _moved_since(self, time: float) -> Mask:
         return where(self._moved_at > time) if self.stirred_at > time else self._nothing

@@ -6,7 +6,7 @@ from typing import TypeVar
 from models.inputs import FINDER_SIZE
 from vision import thresholds
 from vision.classifier import Classifier
-from vision.detections import Box, Cow, Detections, Die, Image, Stone
+from vision.detections import Box, Cow, Detections, Die, Image, Stone, is_in
 from vision.detector import Spot, distinct, every_scale, find_spots, is_truncated
 from vision.dice import die_and_stone_claims
 from vision.light import restored
@@ -32,8 +32,9 @@ def read_pieces(
 
     def inside(claims: list[Claim], kind: type[_Piece]) -> tuple[_Piece, ...]:
         box = region or (0, 0, image.shape[1], image.shape[0])
-        ordered = sorted(claims, key=lambda claim: (claim.spot.y, claim.spot.x))
-        return tuple(claim.piece for claim in ordered if isinstance(claim.piece, kind) and _is_in(claim.spot, box))
+        within = (claim for claim in claims if is_in((claim.spot.x, claim.spot.y), box))
+        ordered = sorted(within, key=lambda claim: (claim.spot.y, claim.spot.x))
+        return tuple(claim.piece for claim in ordered if isinstance(claim.piece, kind))
 
     return Detections(
         cows=inside(kept, Cow),
@@ -56,7 +57,7 @@ def cow_candidates(image: Image, classifier: Classifier) -> list[Claim]:
 def _claims(
     image: Image, found: list[Spot], classifier: Classifier | None, region: Box | None, counting: bool
 ) -> list[Claim]:
-    spots = distinct([spot for spot in found if region is None or _is_in(spot, region, 0.3 * spot.size)])
+    spots = distinct([spot for spot in found if is_in((spot.x, spot.y), region, 0.3 * spot.size)])
     claims = cow_claims(image, [spot for spot in spots if spot.kind == "cow"], classifier, counting)
     others = [spot for spot in spots if spot.kind != "cow"]
     dice_and_stones = die_and_stone_claims(image, others, one_die=classifier is not None)
@@ -65,11 +66,6 @@ def _claims(
         overlooked += taken_for_dice(image, others, settled(claims + dice_and_stones), classifier)
         claims += cow_claims(image, overlooked, classifier, counting)
     return claims + dice_and_stones
-
-
-def _is_in(spot: Spot, region: Box, margin: float = 0.0) -> bool:
-    left, top, right, bottom = region
-    return left - margin <= spot.x < right + margin and top - margin <= spot.y < bottom + margin
 
 
 def _searches(image: Image, classifier: Classifier | None, region: Box | None) -> list[_Search]:

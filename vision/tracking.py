@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeAlias, TypeVar
 
-from vision.detections import Box, Card, Cow, Crop, Die, Point, Stone
+from vision.detections import Box, Card, Cow, Crop, Die, Point, Stone, is_in
 from vision.motion import Motion
 from vision.thumbnails import COW, Mask, around
 
@@ -101,7 +101,7 @@ class Tracker:
                 self._motion.read_again(place)
             viewed.append(track)
         for track in known:
-            if track.lying and _is_in(track.centre, region) and self._has_gone(track, viewed):
+            if track.lying and is_in(track.centre, region) and self._has_gone(track, viewed):
                 track.gone_at, track.picked_up = now, self._was_handled(track) or self._was_snatched(track, viewed)
         return viewed
 
@@ -164,7 +164,3 @@ class Tracker:
 
 def _gap(first: Thing, second: Thing) -> float:
     return math.hypot(first.x - second.x, first.y - second.y)
-
-
-def _is_in(point: Point, region: Box) -> bool:
-    return region[0] <= point[0] < region[2] and region[1] <= point[1] < region[3]

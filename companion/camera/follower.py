@@ -50,7 +50,7 @@ class Follower:
             self._changes.append(latest)
         assert isinstance(game.opening.state, UshikoroState)
         self.game = game
-        self.referee = Referee(game.opening.state, game.record.moves, since)
+        self.referee = Referee(game.opening.state, game.moves, since)
         self.view_size: Size = (0, 0)
         self.question: Question | None = None
         self.notices: tuple[Notice, ...] = ()
@@ -89,7 +89,7 @@ class Follower:
         self._catch_up()
         self._stale, self._ruled_at = False, self.now
         self.referee.read_cards_of([s.card_set if s.card_set in self._taught_sets else None for s in self.game.seats])
-        ruling = self.referee.rule(self.game.record.moves, self.now)
+        ruling = self.referee.rule(self.game.moves, self.now)
         try:
             self._make(ruling.calls)
         except GameError as error:
@@ -118,7 +118,7 @@ class Follower:
                     self._tapped(known, game)
 
     def _tapped(self, known: Snapshot, game: Snapshot) -> None:
-        self._stale, moves = True, game.record.moves
+        self._stale, moves = True, game.moves
         if len(game.steps) < len(known.steps) or (game.change == "redo" and game.revision > known.revision):
             self._pinned, self._made = {}, {}
             self.referee.start_over(moves, self.now)

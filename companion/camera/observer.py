@@ -30,7 +30,6 @@ class Observer:
         self._landings: Landings[Cow] = Landings()
         self._showings = Showings(scene)
         self._told: dict[int, Observation] = {}
-        self._newest_track = -1
         self._emptied: dict[Field, int] = {}
         """How many each field held before it was emptied, until a herd is seen."""
         self._held: dict[Field, int] = {}
@@ -108,9 +107,7 @@ class Observer:
         return area and contains(area, point, _ON_THE_LINE * self._scene.viewpoint.cow)  # type: ignore[return-value]
 
     def _herds(self, tally: Tally) -> Iterator[Observation]:
-        now, lying = self._scene.motion.time, self._scene.tracker.lying(Cow)
-        fresh = [track for track in lying if track.id > self._newest_track]
-        self._newest_track = max([self._newest_track, *(track.id for track in fresh)])
+        now, fresh = self._scene.motion.time, self._landings.unseen(self._scene.tracker.lying(Cow))
         # Cows come and go on the fields all game long. Only those that tumble there can be a roll.
         self._landings.add(now, (one for one in fresh if one.tumbles >= TUMBLED or not self._field_at(one.centre)))
         for landing in self._landings.recent:

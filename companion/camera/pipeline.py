@@ -48,7 +48,7 @@ class Pipeline:
 
     def take_up(self, profile: Profile) -> None:
         """Reads with a better profile of the same view from now on."""
-        if self.profile is None or profile.zones != self.profile.zones:
+        if self.profile and profile.zones != self.profile.zones:
             self.observer.move_zones(profile.zones)
         self.profile = profile
 

@@ -59,18 +59,16 @@ class Scene:
         self.changes = 0
         """Grows whenever the table comes to rest looking different."""
         self._frames: deque[Registered] = deque(maxlen=_AVERAGED)
-        self._started = False
         self.motion: Motion
         self.tracker: Tracker
 
     @property
     def started(self) -> bool:
-        return self._started
+        return bool(self._frames)
 
     @property
     def interval(self) -> float:
-        idle = self._started and self.motion.idle and self.motion.time - self.motion.stirred_at > _STAYS_BUSY
-        return _IDLE_INTERVAL if idle or self.faults.lasting else BUSY_INTERVAL
+        return _IDLE_INTERVAL if self.is_still(_STAYS_BUSY) or self.faults.lasting else BUSY_INTERVAL
 
     @property
     def fault(self) -> Fault | Literal["moved"] | None:
@@ -82,13 +80,13 @@ class Scene:
 
     def goes_on_with(self, frame: Frame) -> bool:
         """False for a frame of another clock, or of another shape where no taught view says how it lies."""
-        if not self._started:
+        if not self.started:
             return True
         same_shape = frame.image.shape == self.latest.image.shape
         return frame.time >= self.motion.time and (same_shape or self.viewpoint.taught is not None)
 
     def is_still(self, seconds: float) -> bool:
-        moving = not self._started or not self.motion.idle or self.motion.time - self.motion.stirred_at < seconds
+        moving = not self.started or not self.motion.idle or self.motion.time - self.motion.stirred_at < seconds
         return not moving and not self.faults.blind
 
     def mask_of(self, *polygons: Polygon) -> Mask:
@@ -103,10 +101,10 @@ class Scene:
         self.faults.check_light(frame.time, registered.thumbnail)
         if self.faults.blind:
             return None
-        self._frames.append(registered)
-        if not self._started:
-            self.motion, self._started = Motion(frame.time, registered.thumbnail, self.bare), True
+        if not self.started:
+            self.motion = Motion(frame.time, registered.thumbnail, self.bare)
             self.tracker = Tracker(self.motion, self.viewpoint.scale, self.ids)
+        self._frames.append(registered)
         self.motion.update(frame.time, registered.thumbnail)
         self.faults.check_shake(frame.time, self.motion.restless_share(self.stabiliser.corners))
         settled = self.motion.settled()
@@ -134,9 +132,10 @@ class Scene:
             lefts, tops, rights, bottoms = zip(*(part.box for part in parts), strict=True)
             box = min(lefts), min(tops), max(rights), max(bottoms)
             reading.picture = self._picture(self._region(box, _WINDOW_MARGIN))
+        throws = self.motion.throws()
         for part in parts:
             region = self._region(part.box, _PIECE_MARGIN)
-            thrown = self.motion.was_thrown_at(part.mask)
+            thrown = (throws & part.mask).any()
             counting = not thrown and not (part.mask & ~self.fields).any()
             found = reader.read_pieces(reading.picture, region, counting)
             if self._may_hold_a_card(part, region, found):
@@ -145,7 +144,7 @@ class Scene:
                 self._track_cards(reading, around, found.cards)
             pieces: list[Thing] = [*found.cows, *found.weak_cows, *found.dice, *found.stones]
             if thrown and reader.classifier and not (part.glimpse or found.cards):
-                landed = part.mask & occupied & self.motion.throws()
+                landed = part.mask & occupied & throws
                 pieces += unexplained_cows(reading.picture, landed, self.viewpoint.scale, found, reader.classifier)
             for track in self.tracker.update(region, pieces, [Cow, Die, Stone]):
                 view = track.views[-1]

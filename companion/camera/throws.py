@@ -30,14 +30,12 @@ class Throw:
 def find_throws(recording: Stream, profile: Profile | None) -> Iterator[Throw]:
     landings: Landings[Thing] = Landings()
     frames: dict[Landing[Thing], Registered] = {}
-    newest = -1
     for pipeline, time, _ in play(recording, profile):
         if not pipeline.scene.started:
             continue
         tracker = pipeline.scene.tracker
         lying: list[Track[Thing]] = [*tracker.lying(Cow), *tracker.lying(Die)]  # type: ignore[list-item]
-        fresh = [track for track in lying if track.id > newest]
-        newest = max([newest, *(track.id for track in fresh)])
+        fresh = landings.unseen(lying)
         landings.add(time, fresh)
         frames |= {one: pipeline.scene.latest for one in landings.recent if set(fresh) & set(one.tracks)}
         for landing in [one for one in frames if one not in landings.recent]:

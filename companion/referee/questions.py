@@ -54,13 +54,8 @@ def about_cards(seated: Seated, state: UshikoroState, thrown_since: bool, now: f
 
 def gone_ahead(since: Sequence[Observation], last_roll: int, now: float) -> Notice | None:
     """For a throw made while the cards are awaited, unless it only repeats the last roll."""
-    for one in reversed(since):
-        thrown = isinstance(one, Herd) and one.tumbled and not any(seen.on_field for seen in one.likely)
-        if (
-            thrown
-            and isinstance(one, Herd)
-            and len(one.likely) not in (0, 1, last_roll)
-            and now - one.time >= SHORT_FOR
-        ):
-            return Notice("ahead", f"ahead-{one.id}", len(one.likely), herd=one)
+    for herd in (one for one in reversed(since) if isinstance(one, Herd)):
+        thrown = herd.tumbled and not any(seen.on_field for seen in herd.likely)
+        if thrown and len(herd.likely) not in (0, 1, last_roll) and now - herd.time >= SHORT_FOR:
+            return Notice("ahead", f"ahead-{herd.id}", len(herd.likely), herd=herd)
     return None
