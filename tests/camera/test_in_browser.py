@@ -5,12 +5,11 @@ import math
 import pytest
 from playwright.sync_api import expect
 
-from companion.evidence import Doubt
-from companion.match import Entry, Seat
+from companion.match import Seat
 from tests.support.browser import SMALL_PHONE
 from tests.support.filmed_game import FilmedGame
 from tests.support.screens import clipped, skip_guard
-from tests.support.ushikoro import caught_up, open_board, play, start
+from tests.support.ushikoro import caught_up, doubted, open_board, play, start
 from vision.sources import VideoFile
 
 
@@ -62,10 +61,6 @@ def test_the_winners_screen_says_whether_a_doubt_could_change_the_winner(server,
     doubted(server.table, {"type": "roll", "standing": 1}, "pose", {"type": "roll", "standing": other})
     play(server.table, 0, [1, 1], [3, 3], [1, 1], [2, 2], [3, 3])
     assert f'data-decisive="{decisive}"' in server.app.test_client().get("/play").text
-
-
-def doubted(table, move, reason, *others):
-    table.enter(Entry(move, "camera", doubt=Doubt(reason, others)), table.snapshot().revision)
 
 
 def test_doubted_cards_are_settled_in_the_middle_of_a_game(server, tablets):

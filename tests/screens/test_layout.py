@@ -8,7 +8,7 @@ from companion.camera.status import Status
 from companion.referee.verdicts import Notice, RollQuestion
 from tests.support.browser import PHONE, TABLET, TV
 from tests.support.screens import small_targets
-from tests.support.ushikoro import caught_up, fullest_moments, open_board, start
+from tests.support.ushikoro import caught_up, doubted, fullest_moments, open_board, play, start
 from vision.detections import Cow
 
 # What is left of an iPad and of a small Android tablet under the browser's own bars.
@@ -47,6 +47,12 @@ def test_the_fullest_boards_fit(tablets, server, monkeypatch, locale, kana):
         caught_up(page, server.table)
         assert_fits(page)
 
+    start(server.table, [2, 4], names=LONG_NAMES[:2])
+    doubted(server.table, {"type": "roll", "standing": 1}, "pose", {"type": "roll", "standing": 0})
+    play(server.table, 0, [1, 1], [3, 3], [1, 1], [2, 2], [3, 3])
+    caught_up(page, server.table)
+    assert_fits(page)
+
     photo = SimpleNamespace(
         jpeg=b"", width=400, height=300, cows=[Cow(60 * n, 90, 40, True, 0.9, True) for n in range(1, 5)]
     )
@@ -54,3 +60,11 @@ def test_the_fullest_boards_fit(tablets, server, monkeypatch, locale, kana):
     start(server.table, [2, 1, 1, 4], names=LONG_NAMES)
     caught_up(page, server.table)
     assert_fits(page)
+
+
+def test_a_large_roll_is_still_drawn_where_its_buttons_have_no_room(tablets, server, monkeypatch):
+    monkeypatch.setattr(server.camera, "status", lambda: Status("dark"))
+    game = start(server.table, *fullest_moments()[1], names=LONG_NAMES)
+    play(server.table, 3)
+    page = open_board(tablets, size=SCREENS[-1])
+    assert page.locator(".drawn-roll .sprite:visible").count() == game.state.awaiting.cows

@@ -5,6 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from companion.camera.status import Status
 from companion.games.registry import GAMES
 from companion.match import Seat
 from tests.games.playouts import play_out
@@ -128,3 +129,15 @@ def test_every_screen_on_a_small_phone(phone, server):
     walk_roulette(phone, server.table, "shuffleroulette", 8, miss_penalty="bettor")
     walk_roulette(phone, server.table, "battleroulette", 4)
     assert not phone.faults, "\n".join(phone.faults)
+
+
+@pytest.mark.parametrize("state", ["dark", "covered", "shake", "moved"])
+def test_the_cameras_trouble_comes_into_view_with_the_step_that_is_due(phone, server, monkeypatch, state):
+    start(server.table, [2, 4], names=NAMES[:2])
+    phone.visit("/play")
+    phone.page.evaluate("scrollTo(0, 1e4)")
+    monkeypatch.setattr(server.camera, "status", lambda: Status(state))
+    server.table.touch()
+    expect(phone.page.locator("#notice")).to_be_attached()
+    phone.check(state, "#notice", "#awaited h2", "#numbers")
+    assert not phone.faults

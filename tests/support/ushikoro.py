@@ -5,8 +5,9 @@ from functools import cache
 
 from playwright.sync_api import expect
 
+from companion.evidence import Doubt
 from companion.games.ushikoro import USHIKORO
-from companion.match import Seat
+from companion.match import Entry, Seat
 from tests.support.screens import skip_guard
 
 NAMES = ("Aki", "Ben", "Chie", "Daisuke")
@@ -23,6 +24,10 @@ def play(table, *moves):
     for move in moves:
         table.submit(spelled_out(move), table.snapshot().revision)
     return table.snapshot()
+
+
+def doubted(table, move, reason, *others):
+    table.enter(Entry(move, "camera", doubt=Doubt(reason, others)), table.snapshot().revision)
 
 
 def spelled_out(move):

@@ -3,7 +3,7 @@
 import { Idiomorph } from "../vendor/idiomorph.min.js";
 import { stayAwake } from "./awake.js";
 import { announce, startAnnouncer } from "./announcer.js";
-import { showDue } from "./due.js";
+import { dueTop, showDue } from "./due.js";
 import { fitText } from "./fit.js";
 import { settle } from "./guard.js";
 import { follow } from "./stream.js";
@@ -13,6 +13,8 @@ const board = () => document.getElementById("board");
 
 /** Names the step that is awaited, which can change without a move. */
 const awaited = (root) => `${root.querySelector("[data-focus]")?.dataset.say} ${root.querySelector("[data-question]")?.dataset.question}`;
+
+const notice = (root) => root.querySelector("#notice")?.dataset.kind;
 
 const callbacks = {
   beforeNodeMorphed: (node) => !node.dataset || !("keep" in node.dataset || "preview" in node.dataset),
@@ -28,6 +30,8 @@ function show(html) {
 
   const changed = next.dataset.revision !== board().dataset.revision;
   const movedOn = changed || awaited(next) !== awaited(board());
+  const noticeChanged = notice(next) !== notice(board());
+  const top = noticeChanged && dueTop();
   const hadFocus = board().contains(document.activeElement);
   document.dispatchEvent(new CustomEvent("beforeboard", { detail: { changed, next } }));
   Idiomorph.morph(board(), next, { callbacks });
@@ -35,9 +39,9 @@ function show(html) {
   fitText();
   announce(changed);
   document.dispatchEvent(new CustomEvent("board", { detail: { changed } }));
-  if (!movedOn) return;
-  settle();
-  showDue(changed ? board().dataset.change : "");
+  if (movedOn || (noticeChanged && notice(board()))) showDue(changed ? board().dataset.change : "");
+  // A notice is no reason to ignore a tap, unless it has moved the buttons.
+  if (movedOn || (noticeChanged && dueTop() !== top)) settle();
 }
 
 function showConnection(current) {
@@ -54,9 +58,9 @@ document.addEventListener("click", (event) => {
 document.getElementById("fullscreen").hidden = !document.fullscreenEnabled;
 
 // A notice left by the last page would take the board's room for the whole game.
-for (const notice of document.querySelectorAll("main > [data-flash]")) {
-  toast(notice.textContent);
-  notice.remove();
+for (const flash of document.querySelectorAll("main > [data-flash]")) {
+  toast(flash.textContent);
+  flash.remove();
 }
 
 settle();

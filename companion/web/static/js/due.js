@@ -7,8 +7,19 @@ const MARGIN_PX = 6;
 
 let timer;
 
+const dueBox = () => document.querySelector("[data-due], #steps").getBoundingClientRect();
+
+export const dueTop = () => dueBox().top;
+
+/** With the camera's notice above it, if the screen holds both. */
+function dueEdges() {
+  const { top, bottom } = dueBox();
+  const withNotice = Math.min(top, document.getElementById("notice")?.getBoundingClientRect().top ?? top);
+  return { top: bottom - withNotice + MARGIN_PX <= innerHeight ? withNotice : top, bottom };
+}
+
 function scrollToDue() {
-  const { top, bottom } = document.querySelector("[data-due], #steps").getBoundingClientRect();
+  const { top, bottom } = dueEdges();
   if (top >= 0 && bottom <= innerHeight) return;
   const fitsUnderBar = bottom + scrollY <= innerHeight;
   scrollTo(0, fitsUnderBar ? 0 : top + scrollY - MARGIN_PX);
