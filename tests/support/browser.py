@@ -23,7 +23,14 @@ FLAGS = (
     "--disable-quic",
     "--disable-gpu",
 )
-_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_COMMANDS = (
+    "chromium-headless-shell",  # first, since the full browser also draws a toolbar for every device that is opened
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 _INSTALLED = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
