@@ -98,7 +98,7 @@ def wanted_python() -> str:
     return f">=3.{OLDEST_MINOR},<3.{newest_minor() + 1}"
 
 
-def install(python: Path, groups: list[str]) -> None:
+def install(python: Path, options: list[str]) -> None:
     if sys.maxsize < 2**32:
         raise refusal(NOT_64_BIT)
     print("Installing Makiba's libraries, this once. / 初回の準備をしています。", file=sys.stderr, flush=True)
@@ -107,7 +107,7 @@ def install(python: Path, groups: list[str]) -> None:
         raise refusal(NO_PYTHON, OLDEST_MINOR, newest_minor())
     # Wheels only: an older Mac then gets the last release made for it, rather than a failed compilation.
     wheels = ["--only-binary", ":all:", "--no-binary", "makiba"]
-    if not succeeds(uv, "pip", "install", "--python", python, *wheels, *groups, "."):
+    if not succeeds(uv, "pip", "install", "--python", python, *wheels, *options, "."):
         raise refusal(NO_WHEELS)
 
 
@@ -122,7 +122,8 @@ def prepared_python(testing: bool) -> Path:
             stamp.unlink(missing_ok=True)
         except OSError as error:
             raise refusal(READ_ONLY, error.strerror) from None
-        install(python, ["--group", "dev"] if testing else [])
+        # Tests start many interpreters, and some machines forbid each to keep what it compiles.
+        install(python, ["--group", "dev", "--compile-bytecode"] if testing else [])
         stamp.write_bytes(wanted)
     return python
 

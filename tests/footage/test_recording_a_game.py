@@ -105,6 +105,7 @@ def test_a_correction_made_after_the_video_ended_is_in_the_download(filming, run
     assert described["video"] == {"ending": "stopped", "moves": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [15, 25, 30, 60])
 def test_a_jittering_camera_is_filmed_at_the_videos_rate(filming, rate):
     times = 500 + np.arange(3 * rate) / rate + np.random.default_rng(0).uniform(-0.005, 0.005, 3 * rate)

@@ -119,7 +119,7 @@ def test_the_qr_code_scans_when_it_is_piped(makiba, monkeypatch, encoding):
     else:
         lit = [[letter in "■#" for letter in line[:: 2 if "#" in line else 1]] for line in lines]
     picture = np.pad(np.kron(np.array(lit), np.ones((8, 8))), 32, constant_values=1).astype(np.uint8) * 255
-    address = cv2.QRCodeDetector().detectAndDecode(picture)[0]
+    address = cv2.QRCodeDetectorAruco().detectAndDecode(picture)[0]  # the plain detector misses some valid codes
     assert re.fullmatch(r"http://[\d.]+:8642/\?code=" + code_in(printed).replace(" ", ""), address)
 
 

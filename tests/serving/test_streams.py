@@ -39,6 +39,7 @@ def test_pages_that_share_a_view_render_each_change_once_and_line_breaks_survive
     assert [page.next_board() for page in pages] == ["4\n\nend"] * 3
 
 
+@pytest.mark.slow
 def test_past_the_limit_a_stream_is_refused_but_taps_work(server):
     pages = [server.http.stream() for _ in range(MAX_STREAMS)]
     assert {page.status for page in pages} == {200}

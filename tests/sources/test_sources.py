@@ -68,6 +68,7 @@ def test_a_fault_is_named_hides_the_old_frame_and_mends_itself(feed_of, fault, c
     wait_until(lambda: is_live(feed), "recovery")
 
 
+@pytest.mark.slow
 def test_a_reader_that_never_returns_is_replaced(feed_of):
     camera = FakeCamera()
     feed = feed_of(camera)
@@ -311,6 +312,7 @@ def test_a_rotated_phone_video_is_read_upright(tmp_path, stored, matrix):
         assert cv2.absdiff(recording.retrieve(), upright).mean() < 8
 
 
+@pytest.mark.slow
 def test_a_video_waits_on_its_first_frame_plays_every_frame_at_its_own_times_and_keeps_its_last(tmp_path, feed_of):
     shades = range(20, 220, 20)
     video = parse_source(str(write_video(tmp_path / "game.mp4", [np.full((48, 64, 3), v, np.uint8) for v in shades])))

@@ -95,6 +95,7 @@ def test_the_phone_is_told_to_stop_during_a_roulette(server, invitation):
     wait_until(lambda: b"false" in post(server, invitation.port, invitation.path, b"")[1])
 
 
+@pytest.mark.slow
 def test_the_phones_address_still_works_after_a_restart(server, invitation):
     server.restart()
     assert post(server, phone.resume(server.app), invitation.path, b"")[0] == 200
