@@ -84,15 +84,13 @@ def server(tmp_path):
 
 @pytest.fixture(scope="session")
 def playwright():
-    from playwright.sync_api import expect, sync_playwright
+    from playwright.sync_api import sync_playwright
 
     from tests.support.browser import find_chromium
-    from tests.support.waiting import PATIENCE_SECONDS
 
     if find_chromium() is None:
         reason = "no Chromium or Chrome found; install one, or name it in the CHROMIUM environment variable"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as driver:
         yield driver
 

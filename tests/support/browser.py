@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
+
 from tests.support.server import NAME
 from tests.support.waiting import PATIENCE_SECONDS
 
@@ -46,6 +48,7 @@ def find_chromium():
 
 
 def launch(playwright, *flags):
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     return playwright.chromium.launch(executable_path=find_chromium(), args=[*FLAGS, *flags])
 
 
