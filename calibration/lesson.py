@@ -80,8 +80,8 @@ class Lesson:
     cards: Mapping[int, Photo] = field(default_factory=dict)
     die: Mapping[int, Photo] = field(default_factory=dict)
     corrections: tuple[Correction, ...] = ()
-    single_cards: Mapping[tuple[int, int], CardPhoto] = field(default_factory=dict)
-    """By colour set and number. They take the place of `cards`, which are rows of four."""
+    single_cards: Mapping[tuple[int | None, int], CardPhoto] = field(default_factory=dict)
+    """By colour set, if they have one, and number. They take the place of `cards`, which are rows of four."""
     habits: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """How its players go about things, as the referee counts that."""
 

@@ -1,10 +1,11 @@
 """What Makiba knows about one table: the lesson it was given, and what was fitted from that."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from calibration.lesson import Lesson
+from calibration.teaching.learnt_cows import LearntCows
 from calibration.teaching.verdict import Verdict
 from calibration.zones import Size, Zones
 from vision.cards import Deck
@@ -25,6 +26,7 @@ class Profile:
     verdict: Verdict
     examiner: Examiner | None = None
     """None after a quick teaching, until `teaching.finished` adds it."""
+    learnt: LearntCows = field(default_factory=LearntCows)
 
     @property
     def size(self) -> Size:
@@ -53,7 +55,15 @@ class Profile:
         return self.lesson.view.image() if self.lesson.view else self.empty
 
     def reader(self) -> Reader:
-        return Reader(self.classifier, self.deck, self.examiner, self.verdict.doubted_faces)
+        return self._reader
+
+    def with_learnt(self, learnt: LearntCows) -> "Profile":
+        """Less any cow that its teaching contradicts."""
+        return replace(self, learnt=learnt.borne_out_by(self.classifier))
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.learnt.added_to(self.classifier), self.deck, self.examiner, self.verdict.doubted_faces)
 
 
 def clean_name(text: str) -> str:

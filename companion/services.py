@@ -3,9 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from wsgiref.types import WSGIApplication
 
+from calibration.profiles.learner import Learner
 from calibration.profiles.library import Library
 from companion.camera import Camera
 from companion.camera.recording.recorder import Recorder
@@ -15,8 +17,6 @@ from companion.host.server import Listener
 from companion.store import Store
 from companion.store.leftovers import sweep
 from companion.table.door import Table
-from companion.tutor import Tutor
-from companion.tutor.apprentice import Apprentice
 
 SOURCE_SETTING = "camera.source"
 """The setting that holds the camera chosen in the wizard."""
@@ -40,15 +40,15 @@ class Services:
         self.profiles = Library(data_dir / "profiles")
         self.table.pieces = lambda: profile.name if (profile := self.profiles.active) else None
         self.recorder = Recorder(data_dir / "recordings", self.table, self.store, self.profiles)
-        self.camera = Camera(self.table, tap=self.recorder)
-        apprentice = Apprentice(data_dir / "drafts" / "play", lambda: self.store.players.cafe)
-        self.tutor = Tutor(self.table, self.camera, self.profiles, apprentice)
-        self.camera.learner = self.profiles.learner
-        self.camera.on_correction = self.tutor.add_correction
-        self.camera.on_habits = self.profiles.keep_habits
-        self.camera.on_observations = self.recorder.note
-        self.profiles.subscribe(self.camera.set_profile)
-        self._stoppers: list[Callable[[], object]] = [self.profiles.close, self.camera.stop, self.tutor.stop]
+        learning = ThreadPoolExecutor(1, "learning")
+        self.learner = Learner(self.profiles, data_dir / "drafts" / "play", learning, lambda: self.store.players.cafe)
+        self.camera = Camera(self.table, self.learner)
+        self.camera.recorder = self.recorder
+        self._stoppers: list[Callable[[], object]] = [
+            self.profiles.save,
+            lambda: learning.shutdown(wait=False, cancel_futures=True),
+            self.camera.stop,
+        ]
         self.on_stop(lambda: self.recorder.stop("interrupted"))
 
     def listen(self, app: WSGIApplication, port: int) -> None:
@@ -60,7 +60,6 @@ class Services:
         listener.start()
         self.port = listener.port
         self.on_stop(listener.stop)
-        self.tutor.start()
 
     def on_stop(self, stopper: Callable[[], object]) -> None:
         self._stoppers.append(stopper)

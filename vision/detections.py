@@ -22,6 +22,10 @@ POOR = 0.9
 """The clarity of a picture, from 0 to 1, below which its fault is named."""
 
 
+FIRST_PICTURE = 5
+"""Where the numbers of untaught cards begin."""
+
+
 def is_in(point: Point, region: Box | None, margin: float = 0.0) -> bool:
     """No region means the whole picture."""
     if region is None:
@@ -75,14 +79,20 @@ class Stone:
     size: float
 
 
+Piece: TypeAlias = Cow | Die | Stone
+
+
 @dataclass(frozen=True)
 class Card:
-    """A face-up role card: `number` 1 to 4 of the taught colour set `colour_set`."""
+    """A face-up role card: `number` 1 to 4 of the taught colour set `colour_set`.
+
+    Where colours are not read it has no set. A number from `FIRST_PICTURE` up only names its picture, which may be a back.
+    """
 
     x: float
     y: float
     corners: tuple[Point, ...]
-    colour_set: int
+    colour_set: int | None
     number: int
     confidence: float
     sure: bool

@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from vision.cards import Deck
+from vision.cards import Deck, Pictures
+from vision.cards.likeness import is_printed_on
 from vision.detections import Box, Card, Cow, Detections, Die, Image, Point, Stone
 from vision.pieces.classifier import Classifier
 from vision.pieces.examiner import Examiner, doubts_pose, doubts_presence
@@ -19,7 +20,7 @@ class Reader:
     """Reads with whatever has been taught. Without a deck it sees no cards."""
 
     classifier: Classifier | None = None
-    deck: Deck | None = None
+    deck: Deck | Pictures | None = None
     examiner: Examiner | None = None
     doubted_faces: frozenset[int] = frozenset()
     """Die values that teaching saw read off another face, and that are never sure."""
@@ -53,25 +54,21 @@ class Reader:
             self.examiner.revised(image, cow, self.classifier.sizes) if self.is_doubted(cow) else cow for cow in cows
         )
 
-    def with_cards(self, image: Image, region: Box | None, pieces: Detections) -> Detections:
-        """Adds the cards, and drops the pieces that are only printed on them."""
+    def with_cards(self, image: Image, region: Box | None, pieces: Detections, dice: Sequence[Die] = ()) -> Detections:
+        """Adds the cards, and drops the pieces that are only printed on them. `dice` are known to lie there."""
         if self.deck is None:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.
-        cards = self.deck.find_touching(image, region)
-        return replace(
-            pieces,
-            cows=_real(pieces.cows, self.deck, image, cards),
-            weak_cows=_real(pieces.weak_cows, self.deck, image, cards),
-            dice=_real(pieces.dice, self.deck, image, cards),
-            stones=_real(pieces.stones, self.deck, image, cards),
-            cards=tuple(card for card in cards if card.is_in(region)),
-        )
+        cards = self.deck.find_touching(image, region, [*dice, *pieces.dice])
+        return replace(self.without_print(image, cards, pieces), cards=tuple(one for one in cards if one.is_in(region)))
 
+    def without_print(self, image: Image, cards: Sequence[Card], pieces: Detections) -> Detections:
+        faces = [(card, self.deck.face_of(card)) for card in cards if self.deck]
 
-def _real(pieces: tuple[_Piece, ...], deck: Deck, image: Image, cards: tuple[Card, ...]) -> tuple[_Piece, ...]:
-    return tuple(
-        piece
-        for piece in pieces
-        if not any(deck.is_printed_on(card, image, (piece.x, piece.y), piece.size) for card in cards)
-    )
+        def real(found: tuple[_Piece, ...]) -> tuple[_Piece, ...]:
+            return tuple(one for one in found if not any(is_printed_on(*face, image, one) for face in faces))
+
+        # A picture may have been met with the turn die on it.
+        dice = pieces.dice if isinstance(self.deck, Pictures) else real(pieces.dice)
+        cows, weak_cows = real(pieces.cows), real(pieces.weak_cows)
+        return replace(pieces, cows=cows, weak_cows=weak_cows, dice=dice, stones=real(pieces.stones))

@@ -30,7 +30,7 @@ class _Picture(_Photo):
 
 
 class _Card(_Photo):
-    key: tuple[int, int]
+    key: tuple[int | None, int]
     quad: Polygon
 
 

@@ -1,41 +1,40 @@
-"""The named profiles kept in a folder, which of them is in use, and its learning from play."""
+"""The named profiles kept in a folder, and which of them is in use. Nothing else writes them."""
 
-import logging
 import re
 import secrets
 import threading
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from calibration.errors import CalibrationError, ProfileError
-from calibration.lesson import Correction, CowLabel
+import numpy as np
+
+from calibration.errors import ProfileError
 from calibration.profile import Profile, clean_name
 from calibration.profiles.archive import Archive
-from calibration.profiles.learning import Learner, cows_learnt
 from calibration.profiles.profile_file import (
     import_profile,
     is_current,
+    learnt_cows,
     load_profile,
     open_archive,
     save_profile,
     stored_verdict,
     write_whole,
 )
-from calibration.teaching import corrections
+from calibration.teaching.learnt_cows import LearntCows
 from calibration.teaching.teach import Progress
 from calibration.teaching.verdict import Verdict
+from vision.cards.album import NUMBERS
 from vision.detections import Image
 from vision.images import ImageError
 
 SUFFIX = ".profile"
 
-_log = logging.getLogger(__name__)
 _ID = re.compile(r"[\w-]{1,64}")
-# Players flip several cows of a roll, and flip some back; one fit afterwards will do.
-_SETTLE_S = 3.0
 
 
 @dataclass(frozen=True)
@@ -49,35 +48,31 @@ class Listing:
     corrected_cows: int = 0
     fault: ProfileError | None = None
     learnt_cows: int = 0
+    pictures: int = 0
+    """How many of the roles it knows by sight."""
 
 
 class Library:
-    """Thread-safe. Changes take turns, and each is on disk before it is in use."""
+    """Thread-safe. Changes take turns, and each is on disk before it is in use, unless it says otherwise."""
 
-    def __init__(self, folder: Path, settle_s: float = _SETTLE_S) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        """Without a folder it only borrows."""
         self._folder = folder
-        self._settle_s = settle_s
         self._lock = threading.RLock()
-        self._listeners: list[Callable[[Profile | None], object]] = []
-        self._waiting_lock = threading.Lock()
-        self._waiting: dict[str, Correction] = {}
-        self._timer: threading.Timer | None = None
+        self._unsaved = False
         self.active: Profile | None = None
         self.active_id: str | None = None
         """None while the active profile is a borrowed one."""
-        self.dropped_corrections = 0
-        self.learner = Learner()
-        """Follows the active profile."""
-
-    def subscribe(self, listener: Callable[[Profile | None], object]) -> None:
-        self._listeners.append(listener)
+        self.tenure = 0
+        """Grows whenever another profile is taken up, so that what one table teaches never goes to another."""
 
     def entries(self) -> list[Listing]:
-        ids = [path.stem for path in self._folder.glob(f"*{SUFFIX}") if _ID.fullmatch(path.stem)]
+        paths = self._folder.glob(f"*{SUFFIX}") if self._folder else ()
+        ids = [path.stem for path in paths if _ID.fullmatch(path.stem)]
         return sorted(map(self._entry, ids), key=lambda entry: (entry.name.casefold(), entry.id))
 
     def path(self, profile_id: str) -> Path:
-        path = self._folder / f"{profile_id}{SUFFIX}"
+        path = self._file(f"{profile_id}{SUFFIX}")
         if not _ID.fullmatch(profile_id) or not path.is_file():
             raise ProfileError("profile_unreadable", f"{path}: no such profile", file=path.name)
         return path
@@ -85,7 +80,7 @@ class Library:
     def resume(self) -> None:
         """Takes up the profile that was last in use, if there was one."""
         try:
-            profile_id = (self._folder / "active").read_text(encoding="utf-8", errors="replace").strip()
+            profile_id = self._file("active").read_text(encoding="utf-8", errors="replace").strip()
         except OSError:
             return
         if profile_id:
@@ -116,50 +111,49 @@ class Library:
             except ImageError as error:
                 raise archive.damaged(str(error)) from None
 
-    def add(self, profile: Profile) -> str:
-        """Keeps `profile` under a name that no other has, and uses it."""
+    def add(self, profile: Profile, succeeds: bool = False) -> str | None:
+        """Keeps `profile` under a name that no other has, and uses it. One that `succeeds` goes on with the tenure."""
         with self._lock:
+            if self._folder is None:
+                self._activate(profile, None, succeeds)
+                return None
             profile_id = secrets.token_hex(6)
             profile = replace(profile, name=self._free_name(profile.name, profile_id))
-            save_profile(profile, self._folder / f"{profile_id}{SUFFIX}")
-            self._choose(profile, profile_id)
+            save_profile(profile, self._file(f"{profile_id}{SUFFIX}"))
+            self._choose(profile, profile_id, succeeds)
             return profile_id
 
-    def add_file(self, file: BinaryIO, name: str, progress: Progress | None = None) -> str:
+    def add_file(self, file: BinaryIO, name: str, progress: Progress | None = None) -> str | None:
         return self.add(import_profile(Archive(file, name), progress))
 
     def rename(self, profile_id: str, name: str) -> None:
         self.change(profile_id, lambda profile: replace(profile, name=self._free_name(name, profile_id)))
 
-    def forget_corrections(self, profile_id: str | None) -> None:
-        """Forgets all that play has taught, and not only what the players corrected."""
-        if profile_id == self.active_id:
-            self._take_waiting()
-            self.learner.forget()
-        elif profile_id is not None:
-            _learnt_path(self.path(profile_id)).unlink(missing_ok=True)
-        self.change(profile_id, lambda profile: corrections.refitted(_with_habits(profile, {}), ()))
-
-    def keep_habits(self, played_with: Profile, habits: Mapping[str, Mapping[str, float]]) -> None:
-        """Unless another table's profile has been taken up meanwhile."""
-        with self._lock:
-            if self.active and self.active.lesson.poses == played_with.lesson.poses:
-                try:
-                    self.change(self.active_id, lambda profile: _with_habits(profile, habits))
-                except ProfileError as error:
-                    _log.warning("The table's habits were not kept: %s", error)
-
-    def change(self, profile_id: str | None, alter: Callable[[Profile], Profile]) -> None:
+    def change(self, profile_id: str | None, alter: Callable[[Profile], Profile], save: bool = True) -> None:
         """Replaces a profile by `alter` of it. None stands for a borrowed one."""
         with self._lock:
             is_active = profile_id == self.active_id
             before = self.active if is_active else self._load(profile_id or "")
             if before is None or (after := alter(before)) is before:
                 return
-            if profile_id is not None:
+            if profile_id is not None and save:
                 save_profile(after, self.path(profile_id))
             if is_active:
-                self._publish(after)
+                after.reader()  # Fitted now, rather than on the camera's thread.
+                self.active, self._unsaved = after, not save
+
+    @contextmanager
+    def during(self, tenure: int) -> Iterator[bool]:
+        """Whether it still is that tenure. No other begins inside the block."""
+        with self._lock:
+            yield tenure == self.tenure
+
+    def save(self) -> None:
+        """Writes the changes that were left unsaved."""
+        with self._lock:
+            if self._unsaved and self.active and self.active_id:
+                save_profile(self.active, self.path(self.active_id))
+            self._unsaved = False
 
     def delete(self, profile_id: str) -> None:
         with self._lock:
@@ -173,79 +167,38 @@ class Library:
                 self._choose(None, None)
             _learnt_path(path).unlink(missing_ok=True)
 
-    def add_correction(self, key: str, image: Image, cows: Iterable[CowLabel]) -> None:
-        """Learns, in the background, the poses that players gave to `cows` in the whole frame `image`.
-
-        A later call with the same `key` replaces this one, and withdraws it if it has no cows.
-        """
-        profile = self.active
-        if profile is None:
-            return
-        correction = corrections.make_correction(profile, key, image, cows)
-        with self._waiting_lock:
-            self._waiting[key] = correction
-            if self._timer is not None:
-                self._timer.cancel()
-            self._timer = threading.Timer(self._settle_s, self._learn_in_background)
-            self._timer.daemon = True
-            self._timer.start()
-
-    def learn_now(self) -> None:
-        """Fits the corrections that are waiting."""
-        with self._lock:
-            waiting = self._take_waiting()
-
-            def improved(profile: Profile) -> Profile:
-                profile, dropped = corrections.with_corrections(profile, waiting)
-                self.dropped_corrections += dropped
-                return profile
-
-            self.change(self.active_id, improved)
-
-    def close(self) -> None:
-        self._take_waiting()
-
-    def _learn_in_background(self) -> None:
-        try:
-            self.learn_now()
-        except CalibrationError as error:
-            _log.warning("A correction was not learnt: %s", error)
-        except Exception:
-            _log.exception("A correction was not learnt")
-
-    def _take_waiting(self) -> list[Correction]:
-        with self._waiting_lock:
-            if self._timer is not None:
-                self._timer.cancel()
-            waiting, self._waiting, self._timer = list(self._waiting.values()), {}, None
-            return waiting
-
     def _load(self, profile_id: str) -> Profile:
+        self.save()
         path = self.path(profile_id)
         profile = load_profile(path)
         with open_archive(path) as archive:
             stale = not is_current(archive.manifest())
-        if stale:
-            # On a read-only disk it is simply fitted again next time.
+        if beside := _learnt_beside(path):
+            profile = profile.with_learnt(beside)
+        if stale or beside:
+            # On a read-only disk it is simply done again next time.
             with suppress(ProfileError):
                 save_profile(profile, path)
+                _learnt_path(path).unlink(missing_ok=True)
         return profile
 
     def _entry(self, profile_id: str) -> Listing:
         try:
             with open_archive(self.path(profile_id)) as archive:
-                manifest = archive.manifest()
+                manifest, learnt = archive.manifest(), learnt_cows(archive) or _learnt_beside(self.path(profile_id))
         except ProfileError as fault:
             return Listing(profile_id, f"{profile_id}{SUFFIX}", fault=fault)
         verdict = stored_verdict(manifest.fit) if manifest.fit else None
         unlearnt = sum(finding.code.startswith("cards_") for finding in verdict.findings) if verdict else 0
+        rows = len(manifest.cards) - unlearnt
         return Listing(
             profile_id,
             clean_name(manifest.name),
             verdict,
-            len({card.colour_set for card in manifest.single_cards}) or len(manifest.cards) - unlearnt,
+            len({card.colour_set for card in manifest.single_cards} - {None}) or rows,
             sum(len(correction.marks) for correction in manifest.corrections),
-            learnt_cows=cows_learnt(_learnt_path(self.path(profile_id))),
+            learnt_cows=len(self.active.learnt if self.active and profile_id == self.active_id else learnt),
+            pictures=len({card.number for card in manifest.single_cards}) or len(NUMBERS) * (rows > 0),
         )
 
     def _free_name(self, wanted: str, profile_id: str) -> str:
@@ -257,27 +210,28 @@ class Library:
             name = f"{stem[:50]} ({number})"
         return name
 
-    def _choose(self, profile: Profile | None, profile_id: str | None) -> None:
-        write_whole(self._folder / "active", (profile_id or "").encode())
-        self._activate(profile, profile_id)
+    def _choose(self, profile: Profile | None, profile_id: str | None, succeeds: bool = False) -> None:
+        write_whole(self._file("active"), (profile_id or "").encode())
+        self._activate(profile, profile_id, succeeds)
 
-    def _activate(self, profile: Profile | None, profile_id: str | None) -> None:
-        self._take_waiting()
-        self.active_id = profile_id
-        self.dropped_corrections = 0
-        self._publish(profile)
+    def _activate(self, profile: Profile | None, profile_id: str | None, succeeds: bool = False) -> None:
+        with suppress(ProfileError):  # It may have been deleted.
+            self.save()
+        self.active, self.active_id, self._unsaved = profile, profile_id, False
+        self.tenure += not succeeds
 
-    def _publish(self, profile: Profile | None) -> None:
-        self.active = profile
-        self.learner.use(profile, _learnt_path(self._folder / self.active_id) if self.active_id else None)
-        for listener in self._listeners:
-            listener(profile)
+    def _file(self, name: str) -> Path:
+        assert self._folder is not None
+        return self._folder / name
 
 
-def _with_habits(profile: Profile, habits: Mapping[str, Mapping[str, float]]) -> Profile:
-    return (
-        profile if habits == profile.lesson.habits else replace(profile, lesson=replace(profile.lesson, habits=habits))
-    )
+def _learnt_beside(profile_path: Path) -> LearntCows:
+    """From the file in which earlier releases kept them."""
+    try:
+        with _learnt_path(profile_path).open("rb") as file, np.load(file, allow_pickle=False) as stored:
+            return LearntCows.from_arrays(stored)
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+        return LearntCows()
 
 
 def _learnt_path(profile_path: Path) -> Path:

@@ -34,7 +34,7 @@ class CorrectionEntry(PhotoEntry):
 
 
 class CardEntry(PhotoEntry):
-    colour_set: Annotated[int, Field(ge=0, le=3)]
+    colour_set: Annotated[int, Field(ge=0, le=3)] | None = None
     number: Annotated[int, Field(ge=1, le=4)]
     quad: Annotated[tuple[tuple[_InView, _InView], ...], Field(min_length=4, max_length=4)]
 
@@ -64,7 +64,7 @@ class Manifest(BaseModel):
     empty: PhotoEntry | None = None
     view: PhotoEntry | None = None
     cards: dict[Annotated[int, Field(ge=0, le=3)], PhotoEntry] = {}
-    single_cards: Annotated[list[CardEntry], Field(max_length=16)] = []
+    single_cards: Annotated[list[CardEntry], Field(max_length=20)] = []
     die: dict[Annotated[int, Field(ge=1, le=6)], PhotoEntry] = {}
     corrections: Annotated[list[CorrectionEntry], Field(max_length=MAX_CORRECTIONS)] = []
     habits: Annotated[dict[_Text, _Outcomes], Field(max_length=200)] = {}

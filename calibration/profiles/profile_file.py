@@ -26,6 +26,7 @@ from calibration.profiles.manifest import (
     PoseEntry,
 )
 from calibration.profiles.recipe import recipe
+from calibration.teaching.learnt_cows import LearntCows
 from calibration.teaching.teach import Progress, teach
 from calibration.teaching.verdict import FINDING_CODES, Finding, Score, Verdict
 from calibration.zones import Zones
@@ -36,6 +37,7 @@ from vision.pieces.classifier import Classifier
 from vision.pieces.examiner import Examiner
 
 _LOOK, _EXAMINER, _DECK = "fitted/look/", "fitted/examiner/", "fitted/deck/"
+_LEARNT = "learnt/"
 
 
 def load_profile(path: Path | str, progress: Progress | None = None) -> Profile:
@@ -43,13 +45,21 @@ def load_profile(path: Path | str, progress: Progress | None = None) -> Profile:
     with open_archive(Path(path)) as archive:
         manifest = archive.manifest()
         lesson = _lesson(archive, manifest)
-        return _cached(archive, manifest, lesson) or _refitted(archive, manifest, lesson, progress)
+        profile = _cached(archive, manifest, lesson) or _refitted(archive, manifest, lesson, progress)
+        return profile.with_learnt(learnt_cows(archive))
 
 
 def import_profile(archive: Archive, progress: Progress | None = None) -> Profile:
-    """Takes only the photos and their marks from someone else's file, and fits them here."""
+    """Takes nothing fitted from someone else's file: its photos are fitted here, and must bear its learnt cows out."""
     manifest = archive.manifest()
-    return _refitted(archive, manifest, _lesson(archive, manifest), progress)
+    return _refitted(archive, manifest, _lesson(archive, manifest), progress).with_learnt(learnt_cows(archive))
+
+
+def learnt_cows(archive: Archive) -> LearntCows:
+    try:
+        return LearntCows.from_arrays(archive.arrays(_LEARNT))
+    except ProfileError:
+        return LearntCows()  # The photos are what matters.
 
 
 def is_current(manifest: Manifest) -> bool:
@@ -104,6 +114,7 @@ def dump_profile(profile: Profile) -> bytes:
     members |= _packed(_LOOK, profile.classifier.to_arrays())
     members |= _packed(_EXAMINER, profile.examiner.to_arrays() if profile.examiner else {})
     members |= _packed(_DECK, profile.deck.to_arrays() if profile.deck else {})
+    members |= _packed(_LEARNT, profile.learnt.to_arrays())
     if sum(map(len, members.values())) > MAX_PROFILE_BYTES * 0.98:
         megabytes = MAX_PROFILE_BYTES // 1_000_000
         message = f"{profile.name}: the profile would be over the limit of {megabytes} MB; use fewer photos"

@@ -7,7 +7,6 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
-from calibration.errors import TeachingError
 from calibration.lesson import Photo, same_shape, scaled_to, size_of
 from calibration.profile import Profile
 from calibration.profiles.realign import Aligner
@@ -79,12 +78,11 @@ def faults(profile: Profile, view: Image, image: Image, homography: Floats) -> t
     return tuple(fault for fault, applies in found.items() if applies)
 
 
-def check_distance(profile: Profile, image: Image) -> None:
-    """Raises TeachingError if the cows in view are not of the size that was taught."""
+def is_at_its_distance(profile: Profile, image: Image) -> bool:
+    """Whether the cows in view, if there are any, are of the size that was taught."""
     lengths = [cow.size for cow in cows_in(image) if cow.sure]
     ratio = median(lengths) / profile.classifier.cow_px_in(image) if lengths else 1.0
-    if not 1 / _SAME_DISTANCE < ratio < _SAME_DISTANCE:
-        raise TeachingError("other_size", "the cows look larger or smaller than when they were taught")
+    return 1 / _SAME_DISTANCE < ratio < _SAME_DISTANCE
 
 
 def with_view(profile: Profile, image: Image, zones: Zones) -> Profile:

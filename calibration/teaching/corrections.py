@@ -59,4 +59,5 @@ def refitted(profile: Profile, corrections: tuple[Correction, ...]) -> Profile:
     fitted = fit_lesson(lesson)
     examiner, cows = examine_lesson(lesson, fitted) if profile.examiner else (None, teaching_cows(lesson, fitted))
     verdict = replace(profile.verdict, score=Score.of(cows))
-    return replace(profile, lesson=lesson, classifier=fitted.classifier, examiner=examiner, verdict=verdict)
+    refit = replace(profile, lesson=lesson, classifier=fitted.classifier, examiner=examiner, verdict=verdict)
+    return refit.with_learnt(profile.learnt)

@@ -8,12 +8,12 @@ import numpy as np
 
 from calibration.lesson import size_of
 from calibration.zones import Polygon, Zones, contains
-from vision.cards.likeness import Gallery, search_for
+from vision.cards.likeness import likeness_of, search_for
 from vision.cards.loose import FACE_SIZE, LooseCard, find_loose_cards
 from vision.cards.plane import fit_plane, to_view
 from vision.cards.quads import Floats, area, as_points, axes, correlation, flatten, length, pose_of, project, quad_of
 from vision.cards.texture import detail
-from vision.detections import Image
+from vision.detections import Image, Point
 from vision.transforms import scaling
 
 FIELDS = ("ranch", "prairie")
@@ -24,6 +24,7 @@ _FURTHEST_APART = 4.5
 _LIKE_SIZES = 0.45
 _PLAINLY_GREENER = 3.0
 _STILL_THERE, _FOUND, _MOSTLY = 0.45, 0.55, 0.55
+_TWINS = 0.9
 _NUDGED = 0.15
 """In card lengths, as is `_FURTHEST_APART`."""
 
@@ -47,16 +48,12 @@ def with_fields(zones: Zones, image: Image, loose: Sequence[LooseCard] | None = 
     return zones
 
 
-def off_the_fields(cards: Sequence[LooseCard], image: Image, zones: Zones) -> list[LooseCard]:
-    """`cards` without the one in the middle of each field. `zones` are in shares of the picture."""
-    in_pixels, kept = zones.scaled(*size_of(image)), list(cards)
-    for zone in filter(None, (in_pixels.ranch, in_pixels.prairie)):
-        inside = [card for card in kept if contains(zone, _in_pixels(card, image).mean(axis=0))]
-        if inside:
-            kept.remove(
-                min(inside, key=lambda card: length(_in_pixels(card, image).mean(axis=0) - np.mean(zone, axis=0)))
-            )
-    return kept
+def under_cows(image: Image, cows: Sequence[Point]) -> list[LooseCard]:
+    """The cards at which these cows have stood. In a game, others lie about that are no fields."""
+    quads = ((card, _in_pixels(card, image)) for card in find_loose_cards(image))
+    return [
+        card for card, quad in quads if any(length(quad.mean(axis=0) - cow) < length(axes(quad)[1]) for cow in cows)
+    ]
 
 
 def _field_cards(cards: Sequence[LooseCard]) -> tuple[LooseCard, LooseCard] | None:
@@ -71,7 +68,7 @@ def _field_cards(cards: Sequence[LooseCard]) -> tuple[LooseCard, LooseCard] | No
     ]
     pairs.sort(key=lambda pair: pair[0].gap(pair[1]) + 5 * sum(float(length(card.centre)) for card in pair))
     for left, right in pairs:
-        if Gallery([left]).same_art(right) is None:
+        if likeness_of(left, right).share < _TWINS:
             return (right, left) if _greenness(left) > _greenness(right) + _PLAINLY_GREENER else (left, right)
     return None
 
@@ -79,21 +76,21 @@ def _field_cards(cards: Sequence[LooseCard]) -> tuple[LooseCard, LooseCard] | No
 class FieldFollower:
     """Knows the field cards from `view`, in whose pixels `zones` are."""
 
-    def __init__(self, view: Image, zones: Zones) -> None:
+    def __init__(self, view: Image, zones: Zones, loose: Sequence[LooseCard] | None = None) -> None:
         self._size, self._zones = size_of(view), zones
-        loose = find_loose_cards(view) if zones.ranch and zones.prairie else []
-        self._cards = [
+        loose = (loose or find_loose_cards(view)) if zones.ranch and zones.prairie else []
+        self.cards = [
             inside[0]
             for name in FIELDS
             if (inside := [c for c in loose if contains(getattr(zones, name), _in_pixels(c, view).mean(axis=0))])
         ]
-        self._quads = [card.quad for card in self._cards]
+        self._quads = [card.quad for card in self.cards]
 
     def follow(self, image: Image) -> Zones | None:
         """The zones in the pixels of the view, if a field card has moved since the last call."""
-        if len(self._cards) < len(FIELDS):
+        if len(self.cards) < len(FIELDS):
             return None
-        found = [self._place_of(card, quad, image) for card, quad in zip(self._cards, self._quads, strict=True)]
+        found = [self._place_of(card, quad, image) for card, quad in zip(self.cards, self._quads, strict=True)]
         gaps = [
             length((new - old).mean(axis=0)) / length(axes(old)[1]) for new, old in zip(found, self._quads, strict=True)
         ]
@@ -108,12 +105,12 @@ class FieldFollower:
         """A card that cannot be found is taken to lie under its herd, where it was."""
         if lies_at(card, last, image):
             return last
-        search = search_for(card, fit_plane([np.array([card.quad])]))
-        both = Gallery(self._cards)
+        search = search_for([card.face], fit_plane([np.array([card.quad])]))
         for place in search.find(image)[:3]:
             # Role cards may share a field card's frame, and the other field card is sure to.
-            match = place.score > _FOUND and both.closest(LooseCard.at(image, quad_of(place.pose)))
-            if match and self._cards[match[0]] is card and both.share_alike(*match) > _MOSTLY:
+            found = LooseCard.at(image, quad_of(place.pose))
+            shares = {one: likeness_of(one, found).share for one in self.cards} if place.score > _FOUND else {}
+            if shares and shares[card] == max(shares.values()) > _MOSTLY:
                 return project(to_view(image.shape), quad_of(place.pose))
         return last
 

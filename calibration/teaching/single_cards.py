@@ -1,4 +1,4 @@
-"""Role cards that were learnt one at a time, as a lesson keeps them."""
+"""Role cards one by one, as a lesson keeps them."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,7 +22,7 @@ _SMALLEST_CARD = 1e-4
 
 def photos_of(album: Album) -> dict[CardId, CardPhoto]:
     return {
-        key: CardPhoto(Photo.of(f"card-{key[0]}-{key[1]}.jpg", card.cut), as_points(card.quad))
+        key: CardPhoto(Photo.of(f"card-{key[1]}.jpg", card.cut), as_points(card.quad))
         for key, card in album.cards.items()
     }
 
@@ -35,7 +35,7 @@ def album_of(lesson: Lesson, deck: Deck | None) -> Album:
     """Cards that were taught in rows, as `deck`, are cut out of their photos."""
     if lesson.single_cards or deck is None:
         return album_from(lesson.single_cards)
-    cards = {}
+    cards: dict[CardId, LooseCard] = {}
     for colour_set in deck.sets:
         image = lesson.cards[colour_set].image()
         for card in replace(deck, sets=(colour_set,), faces=deck.faces[[deck.sets.index(colour_set)]]).find(image):

@@ -1,35 +1,28 @@
 """What the players can say back to the camera: flip a cow, give the count, roll again, mend a move, settle a notice."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 from companion.camera.follower import Follower
-from companion.camera.photos import in_whole_view, rolled
+from companion.camera.lessons import Lessons
+from companion.camera.photos import rolled
 from companion.evidence import Evidence, count_standing
 from companion.games.errors import N_
 from companion.games.protocol import Move
+from companion.games.ushikoro import CARDS
 from companion.match import Snapshot
+from companion.referee.tuition import BACK
 from companion.referee.ushikoro.slips import adjustment
 from companion.referee.verdicts import Notice, RollQuestion
 from companion.table import doubts, mending
 from companion.table.door import StaleRevision, Table, TableError
-from vision.detections import Image, Point
-
-Teacher: TypeAlias = Callable[[str, Image, list[tuple[Point, bool]]], None]
-"""Takes a key, a picture of the whole view, and cows in it with whether they stand. No cows withdraws the key."""
 
 
 class Answers:
     """One tap's worth: made against `revision`, and used while nothing else touches `follower`."""
 
-    def __init__(
-        self, table: Table, follower: Follower | None, revision: int, teach: Teacher | None, *, taught: bool
-    ) -> None:
-        """A camera that is not `taught` learns every cow of an answered roll, and not only those that it had wrong."""
+    def __init__(self, table: Table, follower: Follower | None, lessons: Lessons | None, revision: int) -> None:
         game = table.snapshot()
         if game is None or game.revision != revision:
             raise StaleRevision
-        self._table, self._game, self._teach, self._taught = table, game, teach, taught
+        self._table, self._game, self._lessons = table, game, lessons
         self._follower = follower if follower and follower.game.game_id == game.game_id else None
         if self._follower and self._follower.game.revision != revision:
             self._follower.rule()
@@ -57,7 +50,7 @@ class Answers:
         if standing is None and question.reason == "missed":
             raise StaleRevision
         standing, evidence = question.standing if standing is None else standing, question.photo
-        is_plain = evidence and self._taught and question.reason != "doubt" and follower.queried != question.id
+        is_plain = evidence and question.reason != "doubt" and follower.queried != question.id
         if evidence and is_plain and standing not in evidence.clearly_standing(question.expected):
             follower.queried = question.id
             reason = N_("that is not what I see: tap %(standing)s again if it is right")
@@ -67,6 +60,16 @@ class Answers:
         after = self._table.submit({"type": "roll", "standing": standing}, self._game.revision, evidence)
         if evidence and question.seen == question.expected and count_standing(evidence.cows) == standing:
             self._learn(after, len(after.steps) - 1, evidence)
+
+    def name_picture(self, name: str, answer: int | None) -> None:
+        """A role, `BACK` or a seat; None takes an answer back. One that comes too late is dropped."""
+        if (follower := self._follower) is None:
+            return
+        asked = follower.ruling.picture_question
+        question = asked if asked and asked.id == name else follower.referee.tuition.answers.get(name)
+        choices = range(len(self._game.seats)) if question and question.asks == "seat" else (BACK, *CARDS)
+        if question and (answer is None or answer in choices):
+            follower.referee.say(question, answer)
 
     def roll_again(self) -> None:
         follower = self._follower
@@ -126,13 +129,5 @@ class Answers:
         return self._follower, question
 
     def _learn(self, game: Snapshot, position: int, evidence: Evidence) -> None:
-        """Teaches the cows that the players flipped or were asked about."""
-        if self._teach is None or (placed := in_whole_view(evidence)) is None:
-            return
-        image, (left, top) = placed
-        cows = [
-            ((cow.x + left, cow.y + top), cow.standing)
-            for cow, read in zip(evidence.cows, evidence.reading, strict=False)
-            if cow.standing != read.standing or (cow.sure and not read.sure) or not self._taught
-        ]
-        self._teach(f"{game.started:%Y%m%d%H%M%S}:{position + 1}", image, cows)
+        if self._lessons:
+            self._lessons.teach_roll(game, position, evidence)

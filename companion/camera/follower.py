@@ -54,7 +54,7 @@ class Follower:
         assert isinstance(game.opening.state, UshikoroState)
         self.game = game
         self.referee = Referee(game.opening.state, game.moves, since, Habits(habits or {}))
-        self.habits = Habits(habits or {})
+        self.ruling = Ruling()
         self.view_size: Size = (0, 0)
         self.question: Question | None = None
         self.notices: tuple[Notice, ...] = ()
@@ -74,10 +74,9 @@ class Follower:
         assert isinstance(self.game.state, UshikoroState)
         return self.game.state
 
-    def look_through(self, view_size: Size, card_sets: Sequence[int] | None) -> None:
-        """`card_sets` are the profile's. Without a profile each roll is only proposed."""
-        self.view_size, self._taught_sets = view_size, card_sets or ()
-        self.referee.acts_alone = card_sets is not None
+    def look_through(self, view_size: Size, card_sets: Sequence[int]) -> None:
+        """`card_sets` are those that the camera reads by colour."""
+        self.view_size, self._taught_sets = view_size, card_sets
 
     def hear(self, observations: Iterable[Observation], now: float) -> None:
         """Taps that came meanwhile are older than `now`, so they are heard first."""
@@ -104,11 +103,11 @@ class Follower:
             if error.code not in ("stale_revision", "no_game"):
                 raise
             self._stale = True  # A tap got there first.
-        self.habits, self._in_view.swapped = ruling.habits, ruling.swapped
+        self.ruling = ruling
         self._show(ruling)
 
     def overview(self) -> Overview:
-        return self._in_view.overview(self.referee.inventory, [seat.card_set for seat in self.game.seats], self.now)
+        return self._in_view.overview(self.referee.inventory, self.ruling.legend, self.now)
 
     def close(self) -> None:
         self._stop_listening()

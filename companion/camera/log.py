@@ -63,8 +63,8 @@ class _Cow(_Stone):
 
 class _Card(_Placed):
     corners: _Points
-    colour_set: int
-    number: Annotated[int, Field(ge=1, le=4)]
+    colour_set: int | None = None
+    number: Annotated[int, Field(ge=1)]
     confidence: _Share
     sure: bool
     number_sure: bool

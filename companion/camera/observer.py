@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from calibration.teaching.fields import FieldFollower
+from calibration.teaching.fields import FieldFollower, under_cows, with_fields
 from calibration.zones import Zones, contains
 from companion.camera.scene import Reading, Scene
-from companion.referee.observations import Layout, Observation, Visibility
+from companion.referee.observations import FIELDS, Layout, Observation, Visibility
+from vision.cards import Pictures
 from vision.detections import Cow, Die
 from vision.tracking.fusion import sighting_of
 from vision.tracking.sightings import TUMBLED, Sighting, Thing
@@ -14,14 +15,18 @@ from vision.tracking.tracker import Track
 
 _FIELDS_EVERY = 10.0
 """Seconds between searches for the field cards, which are slow, and seldom find that one has moved."""
+_SEEK_AGAIN, _LESS_OFTEN = 2.0, 1.3
+"""The same while none has been found, and how that grows with each failure: they may be out of view."""
 _PUT_BACK_WITHIN = 4.0
 _JOINS, _OLDER = 1.3, 3.0
 """A cow set down within this many lengths of one that is this many seconds older has only been added to a herd."""
 
 
 class Observer:
-    def __init__(self, scene: Scene, zones: Zones) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, zones: Zones, seeks_fields: bool, pictures: Pictures | None) -> None:
+        """The field cards, once they are found, tell `pictures` how large a card is."""
+        self._scene, self._pictures = scene, pictures
+        self._seek_at, self._seek_every = 0.0 if seeks_fields else math.inf, _SEEK_AGAIN
         self._told: dict[int, Sighting[Thing]] = {}
         self._layout: Zones | None = None
         self._visibility = Visibility(0.0)
@@ -33,6 +38,8 @@ class Observer:
         """As they lie in the taught picture."""
         self._taught_zones, self._field_follower = zones, None
         self._move_zones(zones)
+        if self._pictures and (taught := self._scene.viewpoint.table) is not None:
+            self._know_fields(FieldFollower(taught, zones))
 
     @property
     def zones(self) -> Zones:
@@ -51,6 +58,8 @@ class Observer:
         if self._disturbed and time - self._followed_at >= _FIELDS_EVERY and not scene.motion.arms.any():
             self._disturbed, self._followed_at = False, time
             self._follow_fields()
+        if not (self._zones.ranch and self._zones.prairie) and time >= self._seek_at and scene.started:
+            self._seek_fields(time)
         if (fault := scene.quality.fault or scene.fault) != self._visibility.fault:
             self._visibility = Visibility(time, fault)
             news.append(self._visibility)
@@ -80,11 +89,31 @@ class Observer:
     def _on_a_field(self, track: Track[Cow] | Track[Thing]) -> bool:
         return any(contains(polygon, track.centre) for name, polygon in self.zones.items() if name != "roll")
 
+    def _seek_fields(self, time: float) -> None:
+        """A herd may hide its card's edge, until it is picked up."""
+        tracker = self._scene.tracker
+        cows = [
+            one.centre for one in (*tracker.lying(Cow), *tracker.left_since(-math.inf)) if isinstance(one.thing, Cow)
+        ]
+        if len(cows) < len(FIELDS) or self._scene.motion.arms.any():
+            return
+        self._seek_at, self._seek_every = time + self._seek_every, self._seek_every * _LESS_OFTEN
+        cards = under_cows(picture := self._scene.whole_picture(), cows)
+        if (found := with_fields(self._zones, picture, cards)) != self._zones:
+            self._move_zones(found)
+            self._know_fields(FieldFollower(picture, found, cards))
+
+    def _know_fields(self, follower: FieldFollower) -> None:
+        self._field_follower = follower
+        if self._pictures and follower.cards:
+            self._pictures.size_by(follower.cards)
+
     def _follow_fields(self) -> None:
-        if (taught := self._scene.viewpoint.table) is not None and not self._scene.stabiliser.lost:
-            self._field_follower = self._field_follower or FieldFollower(taught, self._taught_zones)
-            if moved := self._field_follower.follow(self._scene.whole_picture()):
-                self._move_zones(moved)
+        if self._field_follower is None and (taught := self._scene.viewpoint.table) is not None:
+            self._know_fields(FieldFollower(taught, self._taught_zones))
+        follower = None if self._scene.stabiliser.lost else self._field_follower
+        if follower and (moved := follower.follow(self._scene.whole_picture())):
+            self._move_zones(moved)
 
     def _move_zones(self, zones: Zones) -> None:
         self._zones = zones

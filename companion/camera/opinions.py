@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from typing import Any, TypeVar
 
-from calibration.profile import Profile
-from calibration.profiles.learning import Learner
+from calibration.profiles.learner import Learner
 from vision.detections import Cow, Image
+from vision.reader import Reader
 from vision.tracking.tracker import Track, View
 
 _Result = TypeVar("_Result")
@@ -15,22 +15,22 @@ _log = logging.getLogger(__name__)
 
 
 class SecondOpinions:
-    def __init__(self, learner: Learner, executor: Executor | None) -> None:
+    def __init__(self, learner: Learner, tenure: int, executor: Executor | None) -> None:
         """With an `executor`, of one thread, the first reading is not held up. Without one, all is done at once."""
-        self._learner, self._executor = learner, executor
+        self._learner, self._tenure, self._executor = learner, tenure, executor
         self._awaited: list[tuple[Sequence[Track[Cow]], Sequence[View[Cow]], Future[tuple[Cow, ...]]]] = []
 
-    def ask(self, profile: Profile, picture: Image, tracks: Sequence[Track[Cow]]) -> None:
+    def ask(self, reader: Reader, picture: Image, tracks: Sequence[Track[Cow]]) -> None:
         """About the latest view of each."""
         views = [track.views[-1] for track in tracks]
-        reader, cows = self._learner.reader(profile), [view.thing for view in views]
+        cows = [view.thing for view in views]
         opinion = self._begin(lambda: reader.second_opinion(picture, cows))
         if any(map(reader.is_doubted, cows)):
             self._awaited.append((tracks, views, opinion))
 
         def learn() -> None:
             clear = [cow for view, cow in zip(views, opinion.result(), strict=True) if view.clear]
-            self._learner.learn(profile, picture, clear)
+            self._learner.see_cows(self._tenure, picture, clear)
 
         self._begin(learn)
 

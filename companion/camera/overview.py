@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median
 from typing import Literal, TypeVar
 
 import numpy as np
 
 from calibration.zones import Zones, contains
-from companion.referee.events import Herd, Showing, Tally
+from companion.referee.events import Herd, Tally
 from companion.referee.inventory import Inventory
+from companion.referee.legend import Legend
 from companion.referee.observations import FIELDS, Layout, Observation
 from vision.detections import Card, Cow, Die, Point, Stone
 from vision.tracking.sightings import Sighting, Thing
@@ -53,8 +54,6 @@ class InView:
     def __init__(self) -> None:
         self._lying: dict[int, Sighting[Thing]] = {}
         self._zones = Zones()
-        self.swapped = False
-        """The players use the card that was taken for the Prairie as their Ranch."""
 
     def see(self, observation: Observation) -> None:
         if isinstance(observation, Layout):
@@ -64,16 +63,16 @@ class InView:
             if not observation.lying:
                 del self._lying[observation.id]
 
-    def overview(self, inventory: Inventory, card_sets: Sequence[int | None], now: float) -> Overview:
-        tally, homes = inventory.tally(now), _homes(inventory, len(card_sets))
-        tally = replace(tally, ranch=tally.prairie, prairie=tally.ranch) if self.swapped else tally
+    def overview(self, inventory: Inventory, legend: Legend, now: float) -> Overview:
+        tally, faces = legend.tally(inventory.tally(now)), inventory.faces
+        homes = [home and (home, faces[0].thing.size) for home in legend.by_seat(inventory.homes)]
         herds = (one for one in inventory.events if isinstance(one, Herd) and (one.motion != "none" or one.is_whole))
         landed = {seen.id for herd in herds if len(herd.cows) > 1 or herd.tumbled for seen in herd.cows}
         loose = [one for one in self._off_the_fields(Cow) if one.thing.presence > 0.5]
         thrown = [one.thing for one in loose if one.id in landed]
         cows = [one for one in loose if one.id not in landed]
         heaps = [*_heaps("cows", cows, homes), *_heaps("stones", self._off_the_fields(Stone), homes)]
-        regions = [*self._fields(tally), *heaps, *self._cards_and_dice(card_sets)]
+        regions = [*self._fields(tally, legend), *heaps, *self._cards_and_dice(inventory, legend)]
         if thrown:
             standing = sum(cow.standing for cow in thrown)
             regions.append(Region("throw", _around(thrown), standing, sure=all(cow.sure for cow in thrown)))
@@ -82,16 +81,17 @@ class InView:
             owned[heap.seat] += (heap.value or 0) * (heap.kind == "cows")
         return Overview(tuple(regions), tally, tuple(home and owned[seat] for seat, home in enumerate(homes)))
 
-    def _fields(self, tally: Tally) -> Iterator[Region]:
-        for name, taken_for in zip(FIELDS, FIELDS[:: -1 if self.swapped else 1], strict=True):
-            if polygon := getattr(self._zones, taken_for):
+    def _fields(self, tally: Tally, legend: Legend) -> Iterator[Region]:
+        for name in FIELDS:
+            if polygon := getattr(self._zones, legend.field(name)):
                 span = getattr(tally, name)
                 yield Region(name, polygon, span and span[1], sure=span is not None and span[0] == span[1])
 
-    def _cards_and_dice(self, card_sets: Sequence[int | None]) -> Iterator[Region]:
-        for card in (one.thing for one in self._of_kind(Card)):
-            seat = card_sets.index(card.colour_set) if card.colour_set in card_sets else None
-            yield Region("card", card.corners, card.number, seat, card.sure)
+    def _cards_and_dice(self, inventory: Inventory, legend: Legend) -> Iterator[Region]:
+        sets = legend.by_seat(inventory.sets)
+        for card in (one.thing for one in inventory.faces if one.lying):
+            seat, role = sets.index(card.colour_set) if card.colour_set in sets else None, legend.role(card.number)
+            yield Region("card", card.corners, role, seat, card.sure and role is not None)
         for die in (one.thing for one in self._of_kind(Die)):
             yield Region("die", _around([die]), die.value, sure=die.sure)
 
@@ -110,17 +110,6 @@ class InView:
 def in_picture(outline: Sequence[Point], to_picture: Matrix) -> list[Point]:
     moved = np.column_stack([np.array(outline, np.float64), np.ones(len(outline))]) @ to_picture.T
     return [(float(x / scale), float(y / scale)) for x, y, scale in moved]
-
-
-def _homes(inventory: Inventory, seats: int) -> list[tuple[Point, float] | None]:
-    """Where each seat lays its card, and that card's length."""
-    showings = [one for one in inventory.events if isinstance(one, Showing) and one.cue != "old"]
-    homes: list[tuple[Point, float] | None] = []
-    for seat in range(seats):
-        cards = [shown.card for one in showings if (shown := one.seats[seat]) and shown.certain]
-        middle = cards and (median(card.x for card in cards), median(card.y for card in cards))
-        homes.append((middle, cards[0].size) if middle else None)
-    return homes
 
 
 def _heaps(

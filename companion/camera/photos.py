@@ -8,7 +8,7 @@ import numpy as np
 from calibration.zones import Size
 from companion.evidence import Evidence, Mark
 from companion.referee.events import Herd, SeenCow, Showing
-from vision.detections import Crop, Image, Point
+from vision.detections import Cow, Crop, Image, Point
 from vision.images import decode_image, encode_jpeg, resize
 
 _QUALITY = 92
@@ -56,9 +56,9 @@ def of_a_roll(cows: Sequence[SeenCow], size: Size, standing: int | None = None) 
 
 
 def of_cards(showing: Showing) -> Evidence | None:
-    if not showing.crops:
+    images = [one.crop.image for one in showing.seats if one and one.crop]
+    if not images:
         return None
-    images = [crop.image for crop in showing.crops]
     row = np.hstack([resize(one, round(one.shape[1] * _CARD_HEIGHT / len(one)), _CARD_HEIGHT) for one in images])
     return Evidence(encode_jpeg(row, _QUALITY), row.shape[1], _CARD_HEIGHT)
 
@@ -75,6 +75,14 @@ def in_whole_view(evidence: Evidence) -> tuple[Image, Point] | None:
     whole = np.full((height, width, 3), np.median(photo, axis=(0, 1)), np.uint8)
     whole[top : top + evidence.height, left : left + evidence.width] = photo
     return whole, (left, top)
+
+
+def labelled(evidence: Evidence) -> tuple[Image, list[Cow]] | None:
+    """`in_whole_view`, with its marked cows."""
+    if (placed := in_whole_view(evidence)) is None:
+        return None
+    image, (left, top) = placed
+    return image, [Cow(cow.x + left, cow.y + top, cow.size, cow.standing, 1.0, True) for cow in evidence.cows]
 
 
 def _lay(picture: Image, crop: Crop, centre: Point, radius: float) -> None:

@@ -11,14 +11,16 @@ import numpy as np
 from calibration.zones import Polygon
 from companion.camera.viewpoint import Viewpoint
 from vision.detections import POOR, Box, Card, Cow, Crop, Detections, Die, Fault, Image, Point, Stone, is_in
+from vision.networks import Floats
 from vision.pieces.detector import Spot
 from vision.pieces.stones import Clumps
 from vision.pieces.unexplained import unexplained_cows
 from vision.reader import Reader
 from vision.sources import Frame
-from vision.tracking.backs import Backs
+from vision.tracking.card_spotter import CARD_SIZED, CardSpotter
 from vision.tracking.sightings import Thing
 from vision.tracking.tracker import Area, Track, Tracker
+from vision.view.flicker import Flicker
 from vision.view.light import restored
 from vision.view.motion import REST, Motion, Settled
 from vision.view.quality import Quality
@@ -34,7 +36,6 @@ _PIECE_MARGIN, _CARD_MARGIN, _WINDOW_MARGIN = 0.6, 1.5, 5.0
 """In cow lengths."""
 _AROUND_A_COW, _AROUND_A_CARD = 2.0, 0.6
 """How far a kept crop reaches, in the thing's own lengths."""
-_CARD_SIZED, _CARD_SIZED_GLIMPSE = 1.5 * COW**2, 4 * COW**2
 _LEAST_OCCUPIED = 4
 _GREY = (160, 160, 160)
 _ITS_OWN = 0.3
@@ -56,14 +57,14 @@ class Reading:
 
 
 class Scene:
-    def __init__(self, viewpoint: Viewpoint, reader: Reader | None, bare: Image | None = None) -> None:
-        """Without a `reader` it only knows when the table is still. `bare` is the view with no pieces or cards."""
+    def __init__(self, viewpoint: Viewpoint, bare: Image | None = None) -> None:
+        """`bare` is the view with no pieces or cards."""
         # OpenCV's worker threads spin after each call, which on pictures this small costs more than the work.
         cv2.setNumThreads(1)
-        self.viewpoint, self.reader = viewpoint, reader
+        self.viewpoint, self._flicker = viewpoint, Flicker()
         self.stabiliser, self.quality = viewpoint.stabiliser(), Quality(viewpoint.cow, viewpoint.table)
         self.bare = None if bare is None else viewpoint.thumbnail_of(bare)
-        self._backs = None if self.bare is None else Backs(self.bare, viewpoint.scale)
+        self._light: Floats | None = None
         self._survey_at, self._clumps = math.inf, Clumps()
         self.fields = self.mask_of()
         """Where no cards are played."""
@@ -72,6 +73,7 @@ class Scene:
         self._frames: deque[Registered] = deque(maxlen=_AVERAGED)
         self.motion: Motion
         self.tracker: Tracker
+        self.cards: CardSpotter
 
     @property
     def started(self) -> bool:
@@ -111,14 +113,19 @@ class Scene:
             cv2.fillPoly(mask, [np.round(np.array(polygon) * self.viewpoint.scale).astype(np.int32)], (255,))
         return mask
 
-    def see(self, frame: Frame) -> Reading | None:
-        registered, was_poor = self.stabiliser.register(frame.time, frame.image), self.quality.clarity < POOR
+    def see(self, frame: Frame, reader: Reader | None) -> Reading | None:
+        """Without a `reader` it only learns when the table is still."""
+        self._light = reader.classifier.light if reader and reader.classifier else None
+        was_poor = self.quality.clarity < POOR
+        registered = self.stabiliser.register(frame.time, self._flicker.steadied(frame.time, frame.image))
         self.quality.check(registered)
         if self.quality.blind:
             return None
         if not self.started:
             self.motion = Motion(frame.time, registered.thumbnail, self.bare)
             self.tracker = Tracker(self.motion, self.viewpoint.scale)
+            first = registered.thumbnail if self.bare is None else self.bare
+            self.cards = CardSpotter(self.motion, self.tracker, self.viewpoint.scale, first)
             self._read_lately = np.zeros(registered.thumbnail.shape[:2], np.float32)
             self._cooled_at = frame.time
         self._frames.append(registered)
@@ -128,10 +135,10 @@ class Scene:
             self._survey_at = frame.time + _SURVEY_AFTER
         settled, reading = self._due(self.motion.settled()), None
         try:
-            if self.reader and settled:
-                reading = self._read(self.reader, settled)
-            elif self.reader and frame.time >= self._survey_at and not self.motion.tumbling:
-                reading = self._survey(self.reader)
+            if reader and settled:
+                reading = self._read(reader, settled)
+            elif reader and frame.time >= self._survey_at and not self.motion.tumbling:
+                reading = self._survey(reader)
         except Exception:
             self._survey_at = frame.time + _SURVEY_AFTER
             raise
@@ -161,7 +168,7 @@ class Scene:
         reading, clear = Reading(self.whole_picture()), self._area(~(self.motion.arms | self.motion.restless))
         known = self.tracker.recognise(reading.picture, clear, self.quality.clarity)
         found = reader.read_pieces(reading.picture, whole, _without(clear, known))
-        found = reader.with_cards(reading.picture, None, found)
+        found = self.cards.add_to(found, reader, reading.picture, whole, None)
         self._track_cards(reading, whole, found.cards)
         pieces: list[Thing] = [*found.cows, *found.dice, *found.stones]
         stones = self._clumped_stones(reader, reading.picture, whole, clear, pieces, known)
@@ -170,8 +177,7 @@ class Scene:
 
     def _read(self, reader: Reader, settled: list[Settled]) -> Reading:
         reading, occupied = Reading(self.latest.image), self._occupied()
-        if self._backs:
-            self._backs.remember(self.motion.time, self.motion.table, (one.thing for one in self.tracker.lying(Card)))
+        self.cards.remember_the_table()
         parts = [part for part in settled if cv2.countNonZero(grown(part.mask, 2) & occupied) >= _LEAST_OCCUPIED]
         for part in settled:
             if part not in parts and not part.glimpse:
@@ -191,10 +197,10 @@ class Scene:
         known = self.tracker.recognise(picture, area, self.quality.clarity)
         found = reader.read_pieces(picture, region, _without(area, known))
         rest = self._unexplained(part, found)
-        reading.fields_disturbed |= not part.glimpse and cv2.countNonZero(rest & self.fields) > _CARD_SIZED
-        if reader.deck and self._may_hold_a_card(part, region, rest):
-            nearby = self._region(part.box, _CARD_MARGIN)
-            found = reader.with_cards(picture, nearby, found)
+        reading.fields_disturbed |= not part.glimpse and cv2.countNonZero(rest & self.fields) > CARD_SIZED
+        if reader.deck and self.cards.may_lie_in(region, rest & ~self.fields, part.glimpse):
+            nearby, new = self._region(part.box, _CARD_MARGIN), rest & occupied & ~self.fields
+            found = self.cards.add_to(found, reader, picture, nearby, None if part.glimpse else new)
             self._track_cards(reading, nearby, found.cards)
         pieces: list[Thing] = [*found.cows, *found.dice, *found.stones]
         landed = part.mask & occupied & (self.motion.throws() | self.fields)
@@ -247,7 +253,7 @@ class Scene:
                 came = min(track.arrived, view.time)
                 if _face(view.thing) not in (_face(one.thing) for one in self.tracker.left_since(came - _LATELY)):
                     self._survey_at = view.time + _SURVEY_AFTER
-                track.turned = bool(self._backs and self._backs.lay_under(view.thing, came, self.latest.thumbnail))
+                track.turned = self.cards.backs.lay_under(view.thing, came, self.latest.thumbnail)
             reading.viewed.append(track)
 
     def _unexplained(self, part: Settled, found: Detections) -> Mask:
@@ -257,14 +263,6 @@ class Scene:
         for piece in pieces:
             cv2.circle(rest, (round(piece.x * scale), round(piece.y * scale)), round(piece.size * scale), (0,), -1)
         return rest
-
-    def _may_hold_a_card(self, part: Settled, region: Box, unexplained: Mask) -> bool:
-        left, top, right, bottom = region
-        for track in self.tracker.lying(Card):
-            x, y = track.centre
-            if math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom)) < 0.5 * track.thing.size:
-                return True
-        return cv2.countNonZero(unexplained & ~self.fields) > (_CARD_SIZED_GLIMPSE if part.glimpse else _CARD_SIZED)
 
     def _area(self, mask: Mask) -> Area:
         scale = self.viewpoint.scale
@@ -284,8 +282,7 @@ class Scene:
     def _picture(self, box: Box) -> Image:
         """The view in the taught light, blank outside `box`. The last moment's frames are averaged, against noise."""
         frames = [frame for frame in self._frames if self.motion.time - frame.time < REST + BUSY_INTERVAL / 2]
-        light = self.reader.classifier.light if self.reader and self.reader.classifier else None
-        picture = np.empty((*self.viewpoint.size[::-1], 3), np.uint8)
+        light, picture = self._light, np.empty((*self.viewpoint.size[::-1], 3), np.uint8)
         # Blank in the taught table's colour, or the reader would take it for another light.
         cv2.rectangle(picture, (0, 0), self.viewpoint.size, _GREY if light is None else light[0].tolist(), cv2.FILLED)
         picture[box[1] : box[3], box[0] : box[2]] = restored(mean_window(frames, box), light, self.latest.image)
@@ -299,7 +296,7 @@ def _without(area: Area, known: Sequence[Track[Thing]]) -> Area:
     return wanted
 
 
-def _face(thing: Thing) -> tuple[int, int] | None:
+def _face(thing: Thing) -> tuple[int | None, int] | None:
     return (thing.colour_set, thing.number) if isinstance(thing, Card) else None
 
 

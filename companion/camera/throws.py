@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from calibration.profile import Profile
+from calibration.profiles.learner import Learner
 from companion.camera.pipeline import play
 from vision.detections import Cow, Detections, Die, Image
 from vision.sources import Stream
@@ -35,7 +36,7 @@ class Throw:
 def find_throws(recording: Stream, profile: Profile | None) -> Iterator[Throw]:
     pieces: dict[int, Sighting[Any]] = {}
     frames: dict[int, Registered] = {}
-    for pipeline, time, observations in play(recording, profile):
+    for pipeline, time, observations in play(recording, Learner.of(profile)):
         for one in observations:
             if isinstance(one, Sighting) and isinstance(one.thing, Cow | Die) and (one.lying or one.id in pieces):
                 pieces[one.id] = one

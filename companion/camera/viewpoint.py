@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.profile import Profile
 from calibration.profiles.realign import Aligner, Alignment
-from calibration.zones import Size
+from calibration.zones import Size, Zones
 from vision.detections import Image
 from vision.images import resize
 from vision.transforms import Matrix
@@ -33,7 +33,8 @@ class Viewpoint:
     def of(cls, profile: Profile) -> "Viewpoint":
         picture = profile.lesson.poses[0].photo.image() if profile.view is None else profile.view
         cow = profile.classifier.cow_px * math.hypot(*profile.size) / profile.classifier.diagonal
-        taught = resize(picture, *profile.size)
+        # The photos that play has taught from show only their cows, and nothing to find the table by.
+        taught = resize(picture, *profile.size) if profile.view is not None or profile.zones != Zones() else None
         return cls(profile.size, cow, taught, None if profile.view is None else taught)
 
     @classmethod
@@ -50,6 +51,9 @@ class Viewpoint:
 
     def stabiliser(self) -> Stabiliser:
         return Stabiliser(self.size, self.thumbnail_size, None if self.taught is None else _locator(self.taught))
+
+    def picture_of(self, frame: Image) -> Image:
+        return resize(frame, *self.size)
 
     def thumbnail_of(self, picture: Image) -> Thumbnail:
         return Stabiliser(self.size, self.thumbnail_size).register(0, picture).thumbnail

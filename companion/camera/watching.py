@@ -1,15 +1,16 @@
 """Follows a recorded game as fast as it decodes, with nobody there to tap."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TypeAlias
 
-from calibration.profile import Profile
+from calibration.profiles.learner import Learner
 from companion.camera.follower import Follower
+from companion.camera.lessons import Lessons
 from companion.camera.log import LogWriter
-from companion.camera.pipeline import play
+from companion.camera.pipeline import Pipeline, play
 from companion.games.ushikoro import USHIKORO
 from companion.match import Entry, Seat, Snapshot, opening_step
 from companion.referee.habits import Counts
@@ -76,14 +77,36 @@ Moments: TypeAlias = Iterable[tuple[float, Sequence[Observation]]]
 Remark: TypeAlias = Notice | Question | Fault
 
 
-def filmed(recording: Stream, profile: Profile, log: LogWriter | None = None) -> Moments:
-    time = 0.0
-    for _, time, observations in play(recording, profile):
-        if log and observations:
-            log.add(time, observations)
-        yield time, observations
-    if log:
-        log.add(time, ())
+class Viewing:
+    """A video's moments, as the pipeline sees them. What `watch` settles goes back into it, as in a live game."""
+
+    def __init__(self, recording: Stream, learner: Learner, game: Snapshot, log: LogWriter | None = None) -> None:
+        self._frames, self._log = play(recording, learner, [seat.card_set for seat in game.seats]), log
+        self._lessons: Lessons | None = None
+        self._pipeline: Pipeline | None = None
+
+    def __iter__(self) -> Iterator[tuple[float, Sequence[Observation]]]:
+        time = 0.0
+        for self._pipeline, time, observations in self._frames:  # noqa: B020
+            if self._log and observations:
+                self._log.add(time, observations)
+            # Nobody will look at a photo of a roll, but an untaught camera learns from it.
+            needs_photos = self._pipeline.profile is None
+            yield (
+                time,
+                [
+                    one if needs_photos or not isinstance(one, Sighting) else replace(one, crop=None)
+                    for one in observations
+                ],
+            )
+        if self._log:
+            self._log.add(time, ())
+
+    def learn_from(self, follower: Follower) -> None:
+        if self._pipeline:
+            self._lessons = self._lessons or Lessons(self._pipeline)
+            follower.view_size = self._pipeline.scene.viewpoint.size
+            self._lessons.take_from(follower)
 
 
 def logged(lines: Moments) -> Moments:
@@ -109,8 +132,9 @@ def watch(
     visibility = Visibility(0.0)
     for time, observations in moments:
         ending.time = time
-        # Nobody will look at a photo of the roll.
-        follower.hear([replace(one, crop=None) if isinstance(one, Sighting) else one for one in observations], time)
+        follower.hear(observations, time)
+        if isinstance(moments, Viewing):
+            moments.learn_from(follower)
         ending.lengths.setdefault(len(follower.game.steps), time)
         for remark in filter(None, (*follower.notices, follower.question)):
             if (key := (remark.kind, remark.id)) not in told:
@@ -123,5 +147,9 @@ def watch(
         ending.fault = fault
     follower.hear((), math.inf)  # Nothing more will happen, so nothing is worth waiting for.
     return replace(
-        ending, game=follower.game, question=follower.question, notices=follower.notices, habits=follower.habits.counts
+        ending,
+        game=follower.game,
+        question=follower.question,
+        notices=follower.notices,
+        habits=follower.ruling.habits.counts,
     )

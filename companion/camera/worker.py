@@ -3,29 +3,29 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from calibration.profile import Profile
-from calibration.profiles.learning import Learner
-from calibration.zones import Size, Zones
-from companion.camera.answers import Answers, Teacher
+from calibration.profiles.learner import Learner
+from calibration.profiles.recognising import Recognition
+from calibration.zones import Size
+from companion.camera.answers import Answers
 from companion.camera.follower import Follower
+from companion.camera.lessons import Lessons
 from companion.camera.overview import Overview
 from companion.camera.pipeline import Pipeline
-from companion.camera.scene import BUSY_INTERVAL
+from companion.camera.recogniser import Recogniser
+from companion.camera.recording.recorder import Recorder
+from companion.camera.scene import BUSY_INTERVAL, Scene
 from companion.camera.status import Status, status_of
-from companion.camera.steady import Steady
+from companion.camera.viewpoint import Viewpoint
 from companion.games.ushikoro import USHIKORO
 from companion.match import Snapshot
-from companion.referee.habits import Counts
-from companion.referee.observations import Observation
 from companion.table.door import Table
 from vision import networks
 from vision.detections import Image
 from vision.sources import Feed, Frame, Patience, Source, VideoFile
-from vision.sources.feed import FrameSink
 from vision.transforms import Matrix
 
 _log = logging.getLogger(__name__)
@@ -34,22 +34,17 @@ _TICK = 0.25
 _PREVIEW_INTERVAL = 0.1
 _AFTER_A_FAULT = 1.0
 _FAULT_LINGERS = 3.0
+_AT_REST = 0.4
 
 
 class Camera:
-    def __init__(self, table: Table, patience: Patience | None = None, tap: FrameSink | None = None) -> None:
+    def __init__(self, table: Table, learner: Learner, patience: Patience | None = None) -> None:
         self.source: Source | None = None
-        self.profile: Profile | None = None
-        self.learner: Learner | None = None
-        self.on_correction: Teacher | None = None
-        self.on_habits: Callable[[Profile, Counts], object] | None = None
-        """Is told, off the camera's thread, what a finished game has shown of the table's habits."""
-        self.on_observations: Callable[[object, float, Sequence[Observation]], object] | None = None
-        """Is told what each frame of a game added, after whatever the ids and times belong to."""
-        self._table, self._patience, self._tap = table, patience, tap
+        self.recorder: Recorder | None = None
+        self._learner = learner
+        self._table, self._patience = table, patience
         self._status = Status()
         self._held_until = 0.0
-        self._moved_fields: Zones | None = None
         self._wake, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
         self._examiner = ThreadPoolExecutor(1, "second-opinion")
@@ -58,7 +53,11 @@ class Camera:
         self._follower: Follower | None = None
         self._feed: Feed | None = None
         self._pipeline: Pipeline | None = None
-        self._steady = Steady()
+        self._lessons: Lessons | None = None
+        self._recogniser = Recogniser(table, learner.library, self._examiner)
+        self._recognition: Recognition | None = None
+        self._scene: Scene | None = None
+        self._at_rest: tuple[object, Image] | None = None
         self._cued: tuple[int | None, bool] | None = None
         self._fault: str | None = None
         self._retry_at = 0.0
@@ -78,14 +77,6 @@ class Camera:
         self.source = source
         self._wake.set()
 
-    def set_profile(self, profile: Profile | None) -> None:
-        self.profile = profile
-        self._wake.set()
-
-    def move_fields(self, zones: Zones) -> None:
-        """For a table that has no profile to say where the fields lie."""
-        self._moved_fields = zones
-
     def hold(self, seconds: float = 15.0) -> None:
         """Keeps frames coming but makes no moves, for `seconds` or until `release`."""
         self._held_until = time.monotonic() + seconds
@@ -103,17 +94,13 @@ class Camera:
         frame = feed.newest() if feed and feed.source is self._wanted_source() else None
         return frame.image if frame else None
 
-    def steady(self) -> tuple[int, Image] | None:
-        """The table at rest, with a number that changes when the table does. None while anything moves.
+    def at_rest(self) -> tuple[object, Image] | None:
+        """The camera's picture while it is held and nothing moves, after something that changes when the table does."""
+        return self._at_rest if self.picture() is not None else None
 
-        It is the camera's own picture while the camera is held, and otherwise the view in which the game is followed.
-        """
-        return self._steady.picture() if self.picture() is not None else None
-
-    def zones(self) -> Zones:
-        """Where the zones now are in the view that `steady` shows of a game."""
-        pipeline = self._pipeline
-        return pipeline.observer.zones if pipeline else Zones()
+    def recognise(self) -> Recognition | None:
+        """For a game that is being set up."""
+        return self._recogniser.before_play(self.picture())
 
     def overview(self) -> tuple[Overview, Matrix, Size] | None:
         """The table as it is followed, the way from its view to the camera's picture, and that picture's size."""
@@ -127,7 +114,7 @@ class Camera:
     def answering(self, revision: int) -> Iterator[Answers]:
         """Raises StaleRevision."""
         with self._lock:
-            yield Answers(self._table, self._follower, revision, self.on_correction, taught=self.profile is not None)
+            yield Answers(self._table, self._follower, self._lessons, revision)
             if self._follower:
                 self._follower.rule()
             self._publish()
@@ -175,12 +162,14 @@ class Camera:
         if rewound or held or game is None or (self._follower and self._follower.game.game_id != game.game_id):
             self._forget()
         frame = feed.take()
+        if not held:
+            self._scene = self._at_rest = None
         if held:
             feed.interval = BUSY_INTERVAL
-            self._steady.see_unfollowed(frame)
+            if frame:
+                self._await_rest(frame)
         elif game is None or time.monotonic() < self._retry_at:
             feed.interval = _PREVIEW_INTERVAL
-            self._steady.clear()
         elif frame and not rewound:
             feed.interval = self._follow(frame, game)
         elif self._follower and feed.newest() is None:
@@ -189,39 +178,40 @@ class Camera:
         if time.monotonic() > self._retry_at + _FAULT_LINGERS:
             self._fault = None
 
+    def _await_rest(self, frame: Frame) -> None:
+        """No profile is presumed and nothing is read, since the table may be a new one."""
+        if self._scene is None or not self._scene.goes_on_with(frame):
+            self._scene = Scene(Viewpoint.untaught(frame.image))
+        self._scene.see(frame, None)
+        self._at_rest = ((self._scene, self._scene.changes), frame.image) if self._scene.is_still(_AT_REST) else None
+
     def _follow(self, frame: Frame, game: Snapshot) -> float:
         """Gives the seconds until the next frame is wanted."""
-        profile = self.profile
-        if self._pipeline and not self._pipeline.goes_on_with(profile, frame):
+        card_sets = [seat.card_set for seat in game.seats]
+        if self._pipeline and not self._pipeline.goes_on_with(frame, card_sets):
             self._forget()
-        if self._pipeline is None or self._follower is None:
-            self._pipeline = Pipeline(profile, frame.image, self._examiner, self.learner)
+        if self._pipeline is None or self._follower is None or self._lessons is None:
+            pipeline = Pipeline(self._learner, frame.image, card_sets, self._examiner)
+            habits = pipeline.profile.lesson.habits if pipeline.profile else None
             with self._lock:
-                self._follower = Follower(self._table, game, frame.time, profile.lesson.habits if profile else None)
+                self._pipeline, self._lessons = pipeline, Lessons(pipeline)
+                self._follower = Follower(self._table, game, frame.time, habits)
+                self._follower.look_through(pipeline.scene.viewpoint.size, pipeline.colours)
             networks.warm_up()
-        pipeline, follower = self._pipeline, self._follower
-        if profile and profile is not pipeline.profile:
-            pipeline.take_up(profile)
-        if zones := self._moved_fields:
-            self._moved_fields = None
-            pipeline.observer.set_zones(zones)
-        observations = pipeline.see(frame)
-        if self.on_observations:
-            self.on_observations(pipeline, frame.time, observations)
-        self._steady.see(pipeline.scene)
+        observations = self._pipeline.see(frame)
+        if self.recorder:
+            self.recorder.note(self._pipeline, frame.time, observations)
+        self._recognition = self._recogniser.in_play(game, frame.image)
         with self._lock:
-            follower.look_through(pipeline.scene.viewpoint.size, profile.card_sets if profile else None)
-            was_over = follower.state.finished
-            follower.hear(observations, frame.time)
-            if follower.state.finished and not was_over and profile and self.on_habits:
-                self._examiner.submit(self.on_habits, profile, follower.habits.carried_over())
-        return pipeline.scene.interval
+            self._follower.hear(observations, frame.time)
+            self._lessons.take_from(self._follower)
+        return self._pipeline.scene.interval
 
     def _forget(self) -> None:
         """What was seen belongs to another game, camera or clock. The moves stay, and so do their doubts."""
         with self._lock:
             follower, self._follower = self._follower, None
-            self._pipeline = self._moved_fields = None
+            self._pipeline = self._lessons = self._recognition = None
             if follower:
                 follower.close()
 
@@ -231,8 +221,8 @@ class Camera:
             if self._feed:
                 self._feed.close()
             self._forget()
-            self._steady.clear()
-            self._feed = Feed(source, self._wake.set, self._patience, self._tap) if source else None
+            self._scene = self._at_rest = None
+            self._feed = Feed(source, self._wake.set, self._patience, self.recorder) if source else None
             self._cued = self._fault = None
         return self._feed
 
@@ -251,7 +241,7 @@ class Camera:
             if feed:
                 failing = self._pipeline and self._follower and self._pipeline.is_failing(self._follower.now)
                 cause = feed.check() or ("vision" if self._fault or failing else None)
-                status = status_of(feed, cause, self._held, self.profile, self._pipeline, self._follower)
+                status = status_of(feed, cause, self._held, self._pipeline, self._follower, self._recognition)
             changed, self._status = status != self._status, status
         if changed:
             self._table.touch()

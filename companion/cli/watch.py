@@ -1,7 +1,6 @@
 """`makiba watch`: follow a recorded game of Ushikoro and print its record."""
 
 import json
-from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +8,10 @@ from pathlib import Path
 import click
 
 from calibration.errors import CalibrationError
+from calibration.profiles.learner import Learner
 from calibration.profiles.profile_file import load_profile
 from companion.camera.log import SUFFIX, LogError, read_log, writing
-from companion.camera.watching import Ending, Notebook, Remark, filmed, logged, watch
+from companion.camera.watching import Ending, Notebook, Remark, Viewing, logged, watch
 from companion.cli._recordings import clock, report_damage
 from companion.cli._remarks import why_in_doubt, why_unfinished, worded
 from companion.games.errors import GameError
@@ -23,7 +23,13 @@ from vision.sources import Recording, SourceError
 
 @click.command("watch")
 @click.argument("video", type=click.Path(path_type=Path, readable=False))
-@click.option("--profile", "profile_file", type=click.Path(path_type=Path), metavar="FILE", help="A log needs none.")
+@click.option(
+    "--profile",
+    "profile_file",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Without one, all is learnt in play.",
+)
 @click.option("--log", "log_file", type=click.Path(path_type=Path), metavar="FILE", help="Write the observations here.")
 @click.option("--players", required=True, metavar="A,B,C", help="The players' names, clockwise.")
 @click.option("--sets", metavar="0,1,2", help="Each seat's colour set of cards. Default: seat n plays set n.")
@@ -83,27 +89,19 @@ def _seats(players: str, sets: str | None) -> list[Seat]:
 
 def _watch_log(file: Path, notebook: Notebook) -> Ending:
     header, lines = read_log(file)
-    _check_taught(header.sets, file, notebook)
     return watch(logged(lines), notebook, header.sets, _warn, header.habits)
 
 
 def _watch_video(video: Path, profile_file: Path | None, log_file: Path | None, notebook: Notebook) -> Ending:
-    if profile_file is None:
-        raise click.ClickException(f"{video}: a video needs --profile, which `makiba teach` makes")
     with ExitStack() as files:
         recording = files.enter_context(closing(Recording(video)))
-        profile = load_profile(profile_file)
-        _check_taught(profile.card_sets, profile_file, notebook)
+        profile = load_profile(profile_file) if profile_file else None
         log = files.enter_context(writing(log_file, profile)) if log_file else None
-        ending = watch(filmed(recording, profile, log), notebook, profile.card_sets, _warn, profile.lesson.habits)
+        viewing = Viewing(recording, Learner.of(profile), notebook.snapshot(), log)
+        taught = (profile.card_sets, profile.lesson.habits) if profile else ((), None)
+        ending = watch(viewing, notebook, taught[0], _warn, taught[1])
     report_damage(video, recording)
     return ending
-
-
-def _check_taught(sets: Sequence[int], file: Path, notebook: Notebook) -> None:
-    for seat in notebook.snapshot().seats:
-        if seat.card_set not in sets:
-            raise click.ClickException(f"{file}: {seat.name}'s cards were not taught; add cards-{seat.card_set}.jpg")
 
 
 def _warn(time: float, remark: Remark, game: Snapshot) -> None:

@@ -82,11 +82,15 @@ class SeatCard:
 
     card: Card
     certain: bool
+    crop: Crop | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
 class Showing:
-    """Cards that came to lie face up together, by seat. "old" ones had been face up already, or are a fan."""
+    """Cards that came to lie face up together, by seat. "old" ones had been face up already, or are a fan.
+
+    Untaught cards are by place and by picture, until a `Legend` reads them.
+    """
 
     id: int
     time: float
@@ -97,7 +101,6 @@ class Showing:
     tally: Tally = Tally()
     cleared: float = field(default=float("inf"), compare=False)
     """When most of them had gone."""
-    crops: tuple[Crop, ...] = field(default=(), compare=False)
 
     @property
     def guesses(self) -> tuple[int | None, ...]:

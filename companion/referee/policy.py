@@ -22,6 +22,8 @@ _CLEARED_UNROLLED = 0.02
 _A_STONE_TOO_FEW = PRIORS["pile.in step"].shares["short"]
 """However often a pile is looked at, it cannot tell a cow that fell from a stone that was not taken."""
 _MOST_OTHERS = 3
+_A_GUESS = 0.35
+"""The risk above which untaught cards are not announced until play goes on: the players would act on the guess."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Call:
     doubt: Doubt | None = None
     thrown: int = 0
     """For a roll, how many cows the rules say were thrown."""
+    is_a_guess: bool = False
+    """For a reveal, that its pictures are as likely to be other roles, or to lie before other seats."""
 
 
 def ranked_at(stories: Sequence[Story], now: float) -> list[Story]:
@@ -61,21 +65,26 @@ def calls_of(stories: Sequence[Story], dropped: Sequence[Dropped]) -> list[Call]
         risk = sum(story.weight for story, _ in differing) / sum(story.weight for story, _ in rivals)
         risk += sum(one.share for one in dropped if one.differs(position, step.move, source))
         rival = differing[0][0] if differing else best
-        reason = _risky_because(step, source, rival) if risk > RISK else _suspect_because(step, source)
+        reason = (
+            _risky_because(step, source, rival)
+            if risk > RISK
+            else _suspect_because(step, best.legend.showing(source) if isinstance(source, Showing) else source)
+        )
         doubt = Doubt(reason, _others(position, differing)) if reason else None
-        calls.append(Call(step.move, source, doubt, step.last_roll))
+        is_a_guess = isinstance(source, Showing) and best.legend.roles is not None and risk > _A_GUESS
+        calls.append(Call(step.move, source, doubt, step.last_roll, is_a_guess))
         rivals = agreeing
     return calls
 
 
-def ready(calls: Sequence[Call], entered: int, now: float, acts_alone: bool) -> int:
+def ready(calls: Sequence[Call], entered: int, now: float) -> int:
     """How many of the calls to enter now. The first `entered` are on the table already."""
     count = len(calls)
     for position in range(entered, len(calls)):
         call = calls[position]
         unseen_cards = call.source is None and call.move["type"] == "reveal"
         next_turn_began = any(isinstance(later.source, Showing) for later in calls[position + 1 :])
-        if not acts_alone or (unseen_cards and not next_turn_began and now < math.inf):
+        if unseen_cards and not next_turn_began and now < math.inf:
             count = position
             break
     if count == len(calls) > entered and now < math.inf and _is_worth_waiting_for(calls[-1], now):
@@ -97,7 +106,7 @@ def _is_worth_waiting_for(call: Call, now: float) -> bool:
         return False
     unturned = call.doubt is not None and call.doubt.reason == "not_turned"
     sorted_away = unturned and (now - source.latest < _SORTING or source.cleared < now)
-    return sorted_away or (source.cleared > now and not source.complete)
+    return call.is_a_guess or sorted_away or (source.cleared > now and not source.complete)
 
 
 def _others(position: int, differing: Sequence[tuple[Story, tuple[Line, ...]]]) -> tuple[Move, ...]:

@@ -10,18 +10,18 @@ from companion.referee import policy, questions
 from companion.referee.events import Event, Herd, Showing
 from companion.referee.habits import Habits
 from companion.referee.inventory import Inventory
+from companion.referee.legend import Legend, hints_from, legends
 from companion.referee.observations import Observation
 from companion.referee.policy import Call
-from companion.referee.search import Search, spoilt_until
+from companion.referee.search import StorySearch, spoilt_until
 from companion.referee.stories import Line, Lines, Story
+from companion.referee.tuition import BACK, Tuition, settled_roles
 from companion.referee.ushikoro.gaps import Givens, Tap
 from companion.referee.ushikoro.slips import slips_of
-from companion.referee.verdicts import Notice, Question
+from companion.referee.verdicts import Notice, PictureQuestion, Question
 
 _TAP_SLACK = 0.5
 """Seconds by which frames may trail the taps."""
-_SWAPPED = 0.02
-"""That the Ranch was taken for the Prairie. Only colour tells their cards apart, and the real ones are unknown."""
 _CATCHING_UP = 3.0
 """Seconds after a move before a slip is mentioned: the last player may still be taking stones."""
 _MOST_SIGHTINGS = 4000
@@ -36,8 +36,10 @@ class Ruling:
     question: Question | None = None
     notices: tuple[Notice, ...] = ()
     habits: Habits = field(default_factory=Habits)
-    swapped: bool = False
-    """The players use the card that was taken for the Prairie as their Ranch."""
+    legend: Legend = field(default_factory=Legend)
+    picture_question: PictureQuestion | None = None
+    roles: Mapping[int, int] = field(default_factory=dict)
+    """Of the untaught pictures that play has settled."""
 
 
 class Referee:
@@ -47,40 +49,43 @@ class Referee:
         self, opening: UshikoroState, moves: Sequence[Move] = (), since: float = -math.inf, habits: Habits | None = None
     ) -> None:
         self._opening, self._lines, self._habits = Line(opening), Lines(), habits or Habits()
-        self.inventory = Inventory(from_the_start=not moves)
-        self._sets: tuple[int | None, ...] = ()
-        self._stories: tuple[Story, ...] | None = None
-        self.acts_alone = True
-        """Without this, each roll is only proposed."""
+        self.inventory, self.tuition = Inventory(opening.setup.players, from_the_start=not moves), Tuition()
+        self._sets: Sequence[int] = ()
+        self._stories: Sequence[Story] | None = None
+        self._ranked: Sequence[Story] = ()
+        self._seen: Sequence[Event] = ()
         self.start_over(moves, since)
 
     def start_over(self, moves: Sequence[Move], since: float) -> None:
         """Whatever still lies on the table, such as a roll that was undone, is not entered again."""
-        self.taken_as_read, self._since = len(moves), since
+        if self._ranked:
+            self.tuition.carry_over(self._ranked, moves)
+        self.taken_as_read, self._since, self._ranked = len(moves), since, ()
         self._verdicts: dict[int, bool] = {}
         self._dismissed: set[int | str] = set()
-        self._search_from(moves, Givens(reads_cards=self.reads_cards))
+        self._search_from(moves, Givens())
 
     def see(self, observation: Observation) -> None:
         self.inventory.see(observation)
         self._stories = None
 
     def read_cards_of(self, sets: Sequence[int | None]) -> None:
-        """Each seat's colour set. No cards are read unless all are known."""
-        if (known := () if None in sets else tuple(sets)) != self._sets:
-            self._sets = known
-            self.inventory.read_cards_of(known)
-            self._search_from(self._given_moves, replace(self._search.givens, reads_cards=self.reads_cards))
-
-    @property
-    def reads_cards(self) -> bool:
-        return bool(self._sets)
+        """Each seat's colour set. Unless all are known, cards are read by picture, and seats by place."""
+        if (known := () if None in sets else tuple(one or 0 for one in sets)) != self._sets:
+            self._sets, self._stories = known, None
 
     def tapped(self, moves: Sequence[Move], pinned: Mapping[int, Move], added: bool, now: float) -> None:
         """People changed the game to `moves`. `pinned` is every move that they have given or confirmed."""
         givens = self._search.givens
         taps = (*givens.taps, Tap(now + _TAP_SLACK, len(moves))) if added else givens.taps
+        if self._ranked:
+            self.tuition.review(self._ranked[0], pinned)
         self._search_from(moves[: self.taken_as_read], replace(givens, pinned=pinned, taps=taps))
+
+    def say(self, question: PictureQuestion, answer: int | None) -> None:
+        """None takes an answer back."""
+        self.tuition.answer(question, answer)
+        self._stories = None
 
     def flip(self, cow: int, standing: bool) -> None:
         """The players' verdict on one track. It holds however the herd changes."""
@@ -96,17 +101,37 @@ class Referee:
         if len(self.inventory) > _MOST_SIGHTINGS and self._since < now:
             self.inventory.drop_before(now)
             self.start_over(entered, now)
-        events = self._events()
-        self._stories = self._stories or self._search.through(events, self.inventory.unseen)
+        if self._stories is None:
+            self._seen = self._events()
+            self._stories = _as_now(self._searched().through(self._seen, self.inventory.unseen), self._seen)
         if not self._stories:
             self.start_over(entered, now)
             return self.rule(entered, now)
-        stories = policy.ranked_at(self._after_the_game(_as_now(self._stories, events), now), now)
+        self._ranked = stories = policy.ranked_at(self._after_the_game(self._stories, now), now)
         best, calls = stories[0], policy.calls_of(stories, self._search.dropped)
-        count = policy.ready(calls, len(entered), now, self.acts_alone)
-        question, notices = self._remarks(best, calls, count, events, now)
+        count = policy.ready(calls, len(entered), now)
+        question, notices = self._remarks(best, calls, count, self._seen, now)
         notices = [notice for notice in notices if notice.id not in self._dismissed]
-        return Ruling(tuple(calls[:count]), question, tuple(notices), best.habits, best.swapped)
+        ruling = Ruling(tuple(calls[:count]), question, tuple(notices), best.habits, best.legend)
+        if not self.inventory.by_picture:
+            return ruling
+        latest = next((one for one in reversed(self._seen) if isinstance(one, Showing) and one.cue != "old"), None)
+        asked = self.tuition.question(stories, count, latest, now)
+        return replace(ruling, picture_question=asked, roles=settled_roles(stories))
+
+    def _searched(self) -> StorySearch:
+        """Begun again if what is known of untaught cards has changed."""
+        givens, inventory, setup = self._search.givens, self.inventory, self._opening.state.setup
+        reads_cards, hints = True, None
+        if inventory.by_picture:
+            # Where no cards come into view, the players tap them in.
+            reads_cards = bool(inventory.faces)
+            said = {picture: role for picture, role in self.tuition.roles.items() if role != BACK}
+            pictures, shift = {one.thing.number for one in inventory.faces}, self.tuition.shift(inventory.homes)
+            hints = hints_from(setup.players, setup.first, pictures, said, inventory.die_places(), shift)
+        if (reads_cards, hints) != (givens.reads_cards, givens.hints):
+            self._search_from(self._given_moves, replace(givens, reads_cards=reads_cards, hints=hints))
+        return self._search
 
     def _remarks(
         self, best: Story, calls: Sequence[Call], count: int, events: Sequence[Event], now: float
@@ -121,9 +146,7 @@ class Referee:
         notices = [one for one in slips if one.kind == "die" or now - best.seen_at >= _CATCHING_UP]
         if awaiting and awaiting.kind == "roll":
             held = calls[count].source if count < len(calls) else None
-            if isinstance(held, Herd) and (
-                not self.acts_alone or (held.tumbled and now - held.time >= questions.SHORT_FOR)
-            ):
+            if isinstance(held, Herd) and held.tumbled and now - held.time >= questions.SHORT_FOR:
                 return questions.proposal(held, awaiting.cows), notices
             reveals = [source for source, call in zip(sources, calls, strict=False) if call.move["type"] == "reveal"]
             cards = reveals[-1] if reveals and isinstance(reveals[-1], Showing) else None
@@ -135,7 +158,8 @@ class Referee:
         question = None
         if showing := next((one for one in reversed(since) if isinstance(one, Showing) and one.cue != "old"), None):
             thrown = any(isinstance(one, Herd) and one.tumbled and one.time > showing.time for one in since)
-            question = questions.about_cards(showing, line, thrown, now)
+            is_a_guess, showing = any(call.is_a_guess for call in calls[count:]), best.legend.showing(showing)
+            question = None if is_a_guess else questions.about_cards(showing, line, thrown, now)
             notices = questions.spent_cards(showing, line, thrown, now) + notices
         return question, notices + ([] if question else questions.gone_ahead(since, line, table, now))
 
@@ -148,6 +172,7 @@ class Referee:
         return self._search.at_the_end(stories, lulls[-1], tally, spoilt_until(self.inventory.unseen, lulls[-1]))
 
     def _events(self) -> list[Event]:
+        self.inventory.read_cards(self._sets, [one for one, role in self.tuition.roles.items() if role == BACK])
         events: list[Event] = []
         dismissed = set(self._dismissed)
         for one in self.inventory.events:
@@ -175,7 +200,8 @@ class Referee:
             assert longer is not None
             line = longer
         start = Story(line, (None,) * len(moves), habits=self._habits, seen_at=self._since)
-        self._search = Search([start, replace(start, weight=_SWAPPED, swapped=True)], givens, self._lines)
+        starts = [replace(start, legend=legend, weight=weight) for legend, weight in legends(givens.hints)]
+        self._search = StorySearch(starts, givens, self._lines)
         self._stories = None
 
 
@@ -184,5 +210,7 @@ def _as_now(stories: Sequence[Story], events: Sequence[Event]) -> list[Story]:
     showings = {one.id: one for one in events if isinstance(one, Showing)}
     return [
         replace(story, sources=tuple(showings.get(one.id, one) if one else None for one in story.sources))
+        if (cards := story.last_cards) and cards.cleared != showings.get(cards.id, cards).cleared
+        else story
         for story in stories
     ]

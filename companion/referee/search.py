@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 from companion.games.protocol import Move
 from companion.games.ushikoro import TURNS
 from companion.referee.events import Event, Herd, Showing, Tally
+from companion.referee.legend import Legend
 from companion.referee.stories import Dropped, Line, Lines, Story
 from companion.referee.ushikoro.gaps import Gap, Givens, Tap, filled, turns_missed
 from companion.referee.ushikoro.gauges import Check
@@ -31,7 +32,7 @@ _DIE_BY_CHANCE = 0.4
 _CARELESS_AT_THE_END = 0.06
 """The least weight that the last table leaves a story. Players who know who has won often leave the last stones."""
 
-_Shown: TypeAlias = Mapping[int, Sequence[int | None]]
+_Shown: TypeAlias = Mapping[int, Showing]
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class _Taking(NamedTuple):
     source: Event
     joined: frozenset[int]
     move: Move
+    legend: Legend
     weight: float
 
 
@@ -63,7 +65,7 @@ class _Step(NamedTuple):
     dropped: list[Dropped]
 
 
-class Search:
+class StorySearch:
     """Remembers its work, so that a change to the latest event costs one step."""
 
     def __init__(self, start: Sequence[Story], givens: Givens, lines: Lines) -> None:
@@ -78,7 +80,7 @@ class Search:
         """The likeliest first. No story is left if the taps contradict them all."""
         stories, self.dropped = self._start, []
         reveals = (one for one in events if isinstance(one, Showing) and one.cue != "old" and one.complete)
-        self._shown = {one.tally.die: one.numbers for one in reveals if one.tally.die}
+        self._shown = {one.tally.die: one for one in reveals if one.tally.die}
         for index, moment in enumerate(_moments(events, unseen, self.givens.taps)):
             done = self._done[index] if index < len(self._done) else None
             if done is None or done.moment != moment or done.shown not in (None, self._shown):
@@ -95,7 +97,7 @@ class Search:
         gap = Gap(time, tally, spoilt_until)
         ended = [one for one in filled(cleared, gap, self.givens, self._lines, 0) if one.line.state.finished]
         finished = ended + [one for one in stories if one.line.state.finished and one not in cleared]
-        checks = [one.gauges.check(tally, one.line.state, one.line.length, one.habits, one.swapped) for one in finished]
+        checks = [one.check(tally) for one in finished]
         if any(
             all(deed.outcome in ("right", "mended", "stays") for deed in check.deeds if deed.habit.startswith("pile"))
             for check in checks
@@ -126,21 +128,22 @@ class Search:
         takings: list[_Taking] = []
         for story in filled(stories, self._gap(stories[0], moment, event), self.givens, self._lines, 10 * floor):
             if options := [one for one in self._options(story, moment) if story.weight * one[-1] >= floor / 10]:
-                line = story.line
-                check = story.gauges.check(event.tally, line.state, line.length, story.habits, story.swapped)
+                check = story.check(event.tally)
                 die = 1 if check.die is None else check.die / _DIE_BY_CHANCE
-                takings += (_Taking(story, check, *option[:3], die * option[3]) for option in options)
+                takings += (_Taking(story, check, *option[:4], die * option[4]) for option in options)
         usual = _usual([(one.story.weight * one.weight, one.check.pieces) for one in takings])
-        likeliest = heapq.nlargest(_MOST_TAKINGS, takings, lambda one: one.story.weight * one.weight * one.check.pieces)
+        likeliest = heapq.nlargest(
+            _MOST_TAKINGS * _seatings(stories), takings, lambda one: one.story.weight * one.weight * one.check.pieces
+        )
         return [taker for one in likeliest if (taker := self._take(one, usual))]
 
     def _take(self, taking: _Taking, usual: float) -> Story | None:
-        story, check, source, joined, move, weight = taking
+        story, check, source, joined, move, legend, weight = taking
         if (line := self._lines.after(story.line, move)) is None:
             return None
         deeds = roll_deeds(source, story, move["standing"]) if isinstance(source, Herd) else reveal_deeds(source, story)
         taker = story.extended(line, weight, source).weighted(check.pieces / usual, *deeds, *check.deeds)
-        return replace(taker, gauges=check.gauges, joined=taker.joined | joined)
+        return replace(taker, gauges=check.gauges, joined=taker.joined | joined, legend=legend)
 
     def _gap(self, best: Story, moment: _Moment, event: Event) -> Gap:
         """Only what looks like a move is reason to think that others went unseen."""
@@ -153,20 +156,21 @@ class Search:
         self._guessed_cards = telling and turns > 0
         return Gap(event.time, event.tally, moment.spoilt_until, turns if telling else 0, telling, self._shown)
 
-    def _options(self, story: Story, moment: _Moment) -> Iterator[tuple[Event, frozenset[int], Move, float]]:
+    def _options(self, story: Story, moment: _Moment) -> Iterator[tuple[Event, frozenset[int], Move, Legend, float]]:
         pinned = self.givens.pinned.get(story.line.length)
         for source, joined in moment.ways:
-            moves = as_roll(source, story) if isinstance(source, Herd) else as_reveal(source, story)
-            moves = [(move, weight * _IN_PARTS ** len(joined)) for move, weight in moves] if joined else moves
-            if pinned is None:
-                yield from ((source, joined, move, weight) for move, weight in moves)
-            elif moves and pinned["type"] == moves[0][0]["type"]:
-                yield (
-                    source,
-                    joined,
-                    pinned,
-                    sum(weight * (1 if move == pinned else _OVERRULED) for move, weight in moves),
-                )
+            if isinstance(source, Herd):
+                moves = [
+                    (move, weight * _IN_PARTS ** len(joined), story.legend) for move, weight in as_roll(source, story)
+                ]
+            else:
+                moves = as_reveal(source, story, self.givens.hints)
+            yield from (
+                (source, joined, move, legend, weight) for move, weight, legend in moves if pinned in (None, move)
+            )
+            if pinned and moves and pinned["type"] == moves[0][0]["type"]:
+                others = sum(weight for move, weight, _ in moves if move != pinned)
+                yield source, joined, pinned, story.legend, _OVERRULED * others / len({one[2] for one in moves})
             if isinstance(source, Herd) and is_complete(source, story):
                 break
 
@@ -212,14 +216,19 @@ def _usual(pairs: Sequence[tuple[float, float]]) -> float:
     return sum(weight * likelihood for weight, likelihood in pairs) / sum(weight for weight, _ in pairs) if pairs else 1
 
 
+def _seatings(stories: Sequence[Story]) -> int:
+    """Each tells the same game under other names, and needs as much room."""
+    return len({story.legend.shift for story in stories})
+
+
 def _pruned(stories: Sequence[Story]) -> tuple[tuple[Story, ...], list[Dropped]]:
     """The likeliest first, with a weight of 1. Stories with the same moves are pooled under the likeliest of them."""
-    pooled: dict[tuple[Line, frozenset[int], bool], Story] = {}
+    pooled: dict[tuple[Line, frozenset[int], Legend], Story] = {}
     for story in sorted(stories, key=lambda story: -story.weight):
-        known = pooled.get(key := (story.line, story.joined, story.swapped))
+        known = pooled.get(key := (story.line, story.joined, story.legend))
         pooled[key] = replace(known, weight=known.weight + story.weight) if known else story
     ranked = sorted(pooled.values(), key=lambda story: -story.weight)
     ranked = [story for story in ranked if story.weight > _NEGLIGIBLE * ranked[0].weight]
-    total = sum(story.weight for story in ranked)
-    dropped = [Dropped(story.line.steps, story.sources, story.weight / total) for story in ranked[_WIDTH:]]
-    return tuple(story.weighted(1 / ranked[0].weight) for story in ranked[:_WIDTH]), dropped
+    total, width = sum(story.weight for story in ranked), _WIDTH * _seatings(ranked)
+    dropped = [Dropped(story.line.steps, story.sources, story.weight / total) for story in ranked[width:]]
+    return tuple(story.weighted(1 / ranked[0].weight) for story in ranked[:width]), dropped

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from companion.games.errors import GameError
 from companion.games.protocol import Move
 from companion.games.ushikoro import UshikoroState
-from companion.referee.events import Event, Herd, Showing
+from companion.referee.events import Event, Herd, Showing, Tally
 from companion.referee.habits import Deed, Habits
-from companion.referee.observations import FIELDS, Field
-from companion.referee.ushikoro.gauges import Gauges
+from companion.referee.legend import Legend
+from companion.referee.ushikoro.gauges import Check, Gauges
 
 
 class Line:
@@ -74,8 +74,7 @@ class Story:
     weight: float = 1.0
     habits: Habits = field(default_factory=Habits)
     gauges: Gauges = field(default_factory=Gauges)
-    swapped: bool = False
-    """These players use the card that was taken for the Prairie as their Ranch."""
+    legend: Legend = field(default_factory=Legend)
     seen_at: float = -math.inf
     """When its latest move was seen or tapped."""
     joined: frozenset[int] = frozenset()
@@ -96,9 +95,9 @@ class Story:
             passed_over=math.inf,
         )
 
-    def as_seen(self, name: Field) -> Field:
-        """What the camera calls this field."""
-        return FIELDS[FIELDS.index(name) ^ self.swapped]
+    def check(self, seen: Tally) -> Check:
+        """Of the table against its score."""
+        return self.gauges.check(self.legend.tally(seen), self.line.state, self.line.length, self.habits)
 
     @property
     def last_cards(self) -> Showing | None:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal, TypeAlias
 
 from companion.evidence import Evidence
-from companion.referee.events import Herd, Showing
+from companion.referee.events import Herd, SeatCard, Showing
 from companion.referee.observations import Field
 
 
 @dataclass(frozen=True)
 class RollQuestion:
-    """About a roll that has not been entered. Play goes on if nobody answers, unless the camera is untaught."""
+    """About a roll that has not been entered. Play goes on if nobody answers."""
 
     kind: ClassVar[str] = "roll"
 
@@ -37,6 +37,19 @@ class CardQuestion:
 
 
 Question: TypeAlias = RollQuestion | CardQuestion
+
+
+@dataclass(frozen=True)
+class PictureQuestion:
+    """Which role an untaught card is, or whose. It may stay open for the whole game, beside any other question."""
+
+    asks: Literal["role", "seat"]
+    card: SeatCard = field(compare=False)
+    said: int | None = None
+    id: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", f"role-{self.card.card.number}" if self.asks == "role" else "seat")
 
 
 @dataclass(frozen=True)

@@ -10,19 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane
-from vision.cards.quads import Floats, as_points, correlation, flatten, pose_of, project, quad_of
+from vision.cards.quads import Floats, as_points, flatten, quad_of
 from vision.cards.row import CARDS_IN_A_SET
-from vision.cards.search import CardSearch, Placement
-from vision.cards.texture import detail
+from vision.cards.search import HALF_DIAGONAL, CardSearch, Placement
 from vision.cards.verdict import CELL, FACE_WIDTH, Identity, Judge, lamp_warmth
-from vision.detections import Box, Card, Image, Point
+from vision.detections import Box, Card, Image
 from vision.transforms import scaling
 
 _FORMAT = 1
 _MOST_SETS = 8
 _MOST_DECOYS = 8
-_HALF_DIAGONAL = 0.9
-_PRINT_LIKENESS = 0.72
 _BRIGHTNESS = (0.114, 0.587, 0.299)
 _WORTH_A_SECOND_LOOK, _BEYOND_DOUBT = 0.5, 0.8
 
@@ -41,27 +38,12 @@ class Deck:
         """The face-up role cards centred in `region`, or in the whole picture, from left to right."""
         return tuple(card for card in self._cards(image, region, 0) if card.is_in(region))
 
-    def find_touching(self, image: Image, region: Box | None) -> tuple[Card, ...]:
+    def find_touching(self, image: Image, region: Box | None, _dice: object = ()) -> tuple[Card, ...]:
         """As `find`, with the cards that may only reach into the region."""
-        return self._cards(image, region, _HALF_DIAGONAL)
+        return self._cards(image, region, HALF_DIAGONAL)
 
-    def is_printed_on(self, card: Card, image: Image, point: Point, size: float) -> bool:
-        """Whether the thing of this size at `point` is only the card's art, with nothing lying on it."""
-        pose = pose_of(np.array(card.corners))
-        around = project(np.linalg.inv(pose), np.array(point) + 0.35 * size * np.array([(0, 0), (1, 0), (0, 1)]))
-        if abs(around[0]).max() > 0.5:
-            return False
-        taught = self.picture(card.colour_set, card.number)
-        height, width = taught.shape[:2]
-        centre, *rim = (around + 0.5) * (width, height)
-        radius = max(4.0, float(np.mean([np.linalg.norm(edge - centre) for edge in rim])))
-        rows, columns = np.indices((height, width)) + 0.5
-        near = np.hypot(columns - centre[0], rows - centre[1]) < radius
-        here, printed = (
-            detail(cv2.GaussianBlur(picture, (0, 0), 0.8))[near]
-            for picture in (flatten(image, pose, width, height), taught)
-        )
-        return correlation(here, printed) > _PRINT_LIKENESS
+    def face_of(self, card: Card) -> Image:
+        return self.picture(card.colour_set or 0, card.number)
 
     def picture(self, colour_set: int, number: int) -> Image:
         return cast(Image, self.faces[self.sets.index(colour_set), number - 1])
@@ -132,7 +114,7 @@ class Deck:
     def _cards(self, image: Image, region: Box | None, reach: float) -> tuple[Card, ...]:
         cards: list[Card] = []
         for placement in self.search.find(image, region, reach):
-            if any(_overlaps(card, placement.pose) for card in cards):
+            if any(placement.is_of(card) for card in cards):
                 continue
             pose, verdict = self.identify(image, placement)
             x, y = pose[:2, 2] / pose[2, 2]
@@ -179,9 +161,3 @@ def table_around(image: Image, pose: Floats) -> Floats:
     """The usual colour just beyond a card's top and bottom, where a row leaves the table bare."""
     strips = [flatten(image, pose @ scaling(1, 0.15, (0, side)), 8, 2) for side in (-0.62, 0.62)]
     return np.asarray(np.median(np.vstack(strips), axis=(0, 1)))
-
-
-def _overlaps(card: Card, pose: Floats) -> bool:
-    """Whether the two lie so nearly on top of each other that they must be one card."""
-    centre = project(np.linalg.inv(pose), np.array([card.x, card.y]))
-    return bool(abs(centre).max() < 0.35)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.cards.deck import Deck, face_size, table_around
 from vision.cards.plane import Plane, fit_plane, to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, pose_of, project, quad_of
+from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
 from vision.cards.search import Placement
 from vision.detections import Image
@@ -99,21 +99,11 @@ def _deck_of(photos: dict[int, Image], poses: dict[int, _Poses], plane: Plane) -
 
 def _framed_alike(photo: Image, row: Row, plane: Plane) -> _Poses:
     """Where cards share most of their art, a difference in framing would pass for what tells them apart."""
-    poses = [pose_of(_squared(quad, plane, photo)) for quad in row.quads]
+    poses = [pose_of(plane.squared(quad, photo.shape)) for quad in row.quads]
     search = _deck_of({0: photo}, {0: poses}, plane).search
     fits = [search.register(photo, pose, list(range(CARDS_IN_A_SET))) for pose in poses]
     model = int(np.argmax([sum(fit[face].score for fit in fits) for face in range(CARDS_IN_A_SET)]))
     return [fit[model].pose if fit[model].score > _SAME_ART else pose for fit, pose in zip(fits, poses, strict=True)]
-
-
-def _squared(quad: Floats, plane: Plane, photo: Image) -> Floats:
-    """The nearest true rectangle on the table, where a faint edge has pulled the outline askew."""
-    to_table = plane.to_table @ to_view(photo.shape)
-    corners, ideal = (points @ (1, 1j) for points in (project(to_table, quad), UNIT_QUAD * (1, plane.tallness)))
-    fitted = corners.mean() + ideal * np.vdot(ideal, corners) / np.vdot(ideal, ideal)
-    if abs(fitted - corners).max() < 0.04:
-        return quad
-    return project(np.linalg.inv(to_table), np.column_stack([fitted.real, fitted.imag]))
 
 
 def _follow(guide: Deck, colour_set: int, photo: Image, row: Row | None) -> _Poses:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.cards.quads import Floats, area, axes, length, project
+from vision.cards.quads import UNIT_QUAD, Floats, area, axes, length, project
 from vision.transforms import scaling
 
 _USUAL_TALLNESS = 1.4
 _USUAL_FOCAL_LENGTH = 0.9
 _CORNER_ERROR = 0.008
+_NEARLY_SQUARE = 0.04
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Plane:
     """A card's height over its width."""
     card_width: float
     """A taught card's width in view coordinates."""
+
+    def squared(self, quad: Floats, shape: tuple[int, ...], resized: bool = False) -> Floats:
+        """The nearest true rectangle on the table, in the pixels of a picture; if `resized`, of a card's exact size."""
+        to_table = self.to_table @ to_view(shape)
+        corners, ideal = (points @ (1, 1j) for points in (project(to_table, quad), UNIT_QUAD * (1, self.tallness)))
+        turn = np.vdot(ideal, corners) / np.vdot(ideal, ideal)
+        fitted = corners.mean() + ideal * turn / (abs(turn) if resized else 1)
+        if abs(fitted - corners).max() < _NEARLY_SQUARE:
+            return quad
+        return project(np.linalg.inv(to_table), np.column_stack([fitted.real, fitted.imag]))
 
 
 def to_view(shape: tuple[int, ...]) -> Floats:

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from vision.cards.plane import Plane, to_view
 from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of
 from vision.cards.texture import detail, texture, unit_rows
-from vision.detections import Box, Image
+from vision.detections import Box, Card, Image
 from vision.images import resize
 from vision.transforms import resizing, scaling
 
+HALF_DIAGONAL = 0.9
+"""A card's, in its widths."""
 _FINE_CARD_PX = 48
 _INSET = 0.9
 _MARGIN = 0.5
@@ -38,6 +40,10 @@ class Placement:
     pose: Floats
     face: int
     score: float
+
+    def is_of(self, card: Card) -> bool:
+        """Whether the two lie so nearly on top of each other that they must be one card."""
+        return bool(abs(project(np.linalg.inv(self.pose), np.array([card.x, card.y]))).max() < 0.35)
 
 
 class CardSearch:

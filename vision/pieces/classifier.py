@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from math import hypot
+from math import hypot, log
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,13 @@ from vision.detections import Image
 from vision.networks import Floats
 from vision.pieces import thresholds
 from vision.pieces.sizes import Sizes
+from vision.view.light import light_of
 
 FEATURE_BLOCKS = ((256, 0.5), (512, 0.32), (256, 0.18))
 """The width and weight of the judge's features, and of the describer's shapes and textures."""
 FEATURES = sum(width for width, _ in FEATURE_BLOCKS)
 _KERNEL_SHARPNESS = 0.5
+_UNTAUGHT_SPREAD = 1.5
 _NUMBERS = ("cow_px", "diagonal", "size_spread")
 _ARRAYS = ("gains", "examples", "signs", "votes", "decoys")
 
@@ -82,6 +84,28 @@ class Classifier:
     """The `light_of` the teaching photos."""
     coats: Floats | None = None
     """The `coat_of` each taught cow."""
+
+    @staticmethod
+    def untaught(cow_px: float, image: Image) -> "Classifier":
+        """Knows only how large the cows of `image` look, and in what light, which spares a search of every scale."""
+        diagonal, nothing = hypot(*image.shape[:2]), np.zeros((0, FEATURES), np.float32)
+        sizes, gains = Sizes(np.array([log(cow_px / diagonal), 0, 0]), 0.0), np.ones(FEATURES, np.float32)
+        return Classifier(
+            cow_px,
+            diagonal,
+            _UNTAUGHT_SPREAD,
+            sizes,
+            gains,
+            nothing,
+            nothing[:, 0],
+            nothing[:, 0],
+            nothing,
+            light_of(image),
+        )
+
+    @property
+    def is_taught(self) -> bool:
+        return bool(self.signs.size)
 
     def cow_px_in(self, image: Image) -> float:
         return self.cow_px * hypot(*image.shape[:2]) / self.diagonal

@@ -20,9 +20,11 @@ _PERSPECTIVE = 0.1
 
 
 def cow_claims(image: Image, spots: Sequence[Spot], classifier: Classifier | None) -> list[Claim]:
+    is_taught = classifier is not None and classifier.is_taught
+
     def judge(spots: Sequence[Spot], views: Sequence[View], above: float = _WORTH_DESCRIBING) -> list[CowJudgement]:
         framed = [classifier.sizes.framed(spot, image) for spot in spots] if classifier else spots
-        return judge_cows(image, framed, views, describe_above=above if classifier else inf)
+        return judge_cows(image, framed, views, describe_above=above if is_taught else inf)
 
     first_looks = judge(spots, PLAIN)
     if not first_looks:
@@ -38,7 +40,7 @@ def cow_claims(image: Image, spots: Sequence[Spot], classifier: Classifier | Non
     doubtful = [spot for spot in distinct(doubtful) if all(spot.gap(known.spot) > 0.25 * usual for known in claims)]
     for again in judge(doubtful, SECOND_VIEWS):
         claim = _claim(image, again, classifier, usual)
-        if classifier and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim) < thresholds.THIRD_LOOK:
+        if is_taught and claim.evidence > _WORTH_A_THIRD_LOOK and _confidence(claim) < thresholds.THIRD_LOOK:
             claim = _claim(image, again.joined(judge([again.spot], THIRD_VIEWS, -inf)[0]), classifier, usual)
         claims.append(claim)
     smallest, largest = thresholds.COW_SIZES
@@ -72,7 +74,7 @@ def _misfit(judgement: CowJudgement, classifier: Classifier | None, usual: float
 def _claim(image: Image, judgement: CowJudgement, classifier: Classifier | None, usual: float) -> Claim:
     evidence = _networks_evidence(judgement) - thresholds.MISFIT_WEIGHT * _misfit(judgement, classifier, usual)
     spot, poses = judgement.spot, judgement.standing
-    if classifier is None:
+    if classifier is None or not classifier.is_taught:
         evidence -= thresholds.UNTAUGHT_DOUBT
     elif judgement.features is None:
         evidence = min(evidence, WORTH_A_SECOND_LOOK)
@@ -85,6 +87,6 @@ def _claim(image: Image, judgement: CowJudgement, classifier: Classifier | None,
             evidence -= thresholds.COAT_WEIGHT * max(0.0, float(gap) - thresholds.COAT_LEEWAY)
     pose = float(poses.mean())
     confidence = chance(abs(pose)) * chance(evidence)
-    sure = confidence > (thresholds.SURE_COW if classifier else thresholds.SURE_COW_UNTAUGHT)
+    sure = confidence > (thresholds.SURE_COW_UNTAUGHT if judgement.features is None else thresholds.SURE_COW)
     cow = Cow(spot.x, spot.y, spot.size, pose > 0, confidence, sure, chance(evidence), chance(pose))
     return Claim(spot, evidence, cow, judgement)

@@ -50,7 +50,11 @@ class Backs:
         return False
 
     def _mask(self, card: Card, zoom: float) -> Mask:
-        centre, mask = np.array((card.x, card.y)), np.zeros(self._bare.shape[:2], np.uint8)
-        corners = (centre + zoom * (np.array(card.corners) - centre)) * self._scale
-        cv2.fillPoly(mask, [corners.round().astype(np.int32)], (255,))
-        return mask
+        return mask_of(card, zoom, self._scale, self._bare.shape)
+
+
+def mask_of(card: Card, zoom: float, scale: float, shape: tuple[int, ...]) -> Mask:
+    centre, mask = np.array((card.x, card.y)), np.zeros(shape[:2], np.uint8)
+    corners = (centre + zoom * (np.array(card.corners) - centre)) * scale
+    cv2.fillPoly(mask, [corners.round().astype(np.int32)], (255,))
+    return mask

@@ -212,7 +212,8 @@ def _is_same(track: Track[Thing], view: View[Thing], picture: Image | None) -> b
     if type(old) is not type(thing) or not (track.lying or track.covered):
         return False
     if isinstance(old, Card) and isinstance(thing, Card):
-        alike = (old.colour_set, old.number) == (thing.colour_set, thing.number) or not (old.sure and thing.sure)
+        may_be_misread = old.colour_set is not None and not (old.sure and thing.sure)
+        alike = (old.colour_set, old.number) == (thing.colour_set, thing.number) or may_be_misread
         # The same card is often played again in the same place, so one that has gone does not come back.
         return track.lying and alike and max(map(math.dist, old.corners, thing.corners)) < _UNMOVED * thing.size / 2
     if not _coincide(old, thing) or picture is None:

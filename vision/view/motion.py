@@ -50,7 +50,7 @@ class Motion:
         self.time = time
         self.table = first.copy()
         """The table as it was last read, without arms."""
-        self._now = first
+        self.now = first
         self._off_table: Mask | None = None
         self._nothing: Mask = np.zeros(first.shape[:2], np.uint8)
         self.arms = self._intruders = self.restless = self._changed = self._tinted = self._nothing
@@ -76,8 +76,8 @@ class Motion:
         return bool(self._tumbles) and self.time - self._tumbles[-1][0] < REST
 
     def update(self, time: float, now: Thumbnail) -> None:
-        moving = _inside_rim(Difference(self._now, now).changed())
-        self.time, self._now, self._off_table = time, now, None
+        moving = _inside_rim(Difference(self.now, now).changed())
+        self.time, self.now, self._off_table = time, now, None
         if stirred := cv2.countNonZero(moving):
             self._moved_at[moving > 0] = self.stirred_at = time
             self._glimpsed &= ~moving
@@ -124,10 +124,10 @@ class Motion:
         np.copyto(self._arrived_at, np.maximum(self._moved_at, self._changed_at), where=(done & self._changed) > 0)
         waiting = grown(solid(self._changed & ~done), 2) & self._moved_since(self.time - _FURNITURE)
         taken = (grown(done | self._tinted, 2) & ~(self.restless | self.arms | waiting)) | done
-        cv2.copyTo(self._now, taken, self.table)
+        cv2.copyTo(self.now, taken, self.table)
         if read:
             was_arm = taken & where(self._armed_at > self.time - _FURNITURE)
-            on_table = grown(Difference(self._bare, self._now).changed(), 2)
+            on_table = grown(Difference(self._bare, self.now).changed(), 2)
             self._parked = (self._parked | was_arm) & on_table & where(self._armed_at > self.time - _PARKED)
         self._owed &= ~taken
         self._changed = self._changed & ~taken
@@ -161,7 +161,7 @@ class Motion:
     def shows_the_table(self, centre: Point) -> bool:
         """Whether the bare table shows around this place, whatever pieces lie on it."""
         if self._off_table is None:
-            self._off_table = Difference(self._bare, self._now).tinted
+            self._off_table = Difference(self._bare, self.now).tinted
         return not _fills(self._off_table, centre)
 
     def tumbles(self, centre: Point, since: float = -math.inf) -> int:

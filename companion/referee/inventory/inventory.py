@@ -5,20 +5,21 @@ latest word on each piece, and an earlier event can change.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from calibration.zones import contains
 from companion.referee.events import Event, Showing, Tally
 from companion.referee.inventory.herds import Herds
+from companion.referee.inventory.pictures import by_place, faces_of
 from companion.referee.inventory.piles import Piles
 from companion.referee.inventory.places import Places
 from companion.referee.inventory.showings import showings_of
 from companion.referee.observations import Layout, Observation, Visibility
-from vision.detections import Card, Cow, Die, Stone
+from vision.detections import Card, Cow, Die, Point, Stone
 from vision.tracking.sightings import Sighting
 
 _BRIEF = 1.5
@@ -27,16 +28,20 @@ _RECOVERING = 1.0
 _STRAGGLING = 3.0
 """Seconds after a showing's first card up to which its tally waits for the others."""
 _LULL = 2.0
+_WITH_A_SEAT, _PLAINLY_NEARER, _DIE_RESTS = 1.6, 1.3, 1.5
+"""The die lies at a place within so many card lengths, if the next is so much further, for so many seconds."""
+_OF_CARDS = ("faces", "_showings", "_piles")
 
 
 class Inventory:
-    def __init__(self, from_the_start: bool) -> None:
+    def __init__(self, seats: int, from_the_start: bool) -> None:
         """`from_the_start` says that no move had been made when it began to watch."""
         self._from_the_start = from_the_start
         self._sightings: dict[type, dict[int, Sighting[Any]]] = {Cow: {}, Die: {}, Stone: {}, Card: {}}
         self._places = Places()
         self._visibility: list[Visibility] = []
-        self._sets: tuple[int | None, ...] = ()
+        self._seats, self._sets, self._backs = seats, tuple[int, ...](), frozenset[int]()
+        self._throws: list[float] = []
 
     def __len__(self) -> int:
         return sum(map(len, self._sightings.values()))
@@ -44,36 +49,76 @@ class Inventory:
     def see(self, observation: Observation) -> None:
         if isinstance(observation, Layout):
             self._places.add(observation)
-            self._forget("_herds")
+            self._forget("_herds", *_OF_CARDS)
         elif isinstance(observation, Visibility):
             self._visibility.append(observation)
+            self._forget("unseen")
         else:
             self._sightings[kind := type(observation.thing)][observation.id] = observation
-            self._forget(*{Cow: ["_herds"], Die: [], Stone: ["_piles"], Card: ["_showings", "_piles"]}[kind])
+            self._forget(*{Cow: ["_herds"], Die: [], Stone: ["_piles"], Card: _OF_CARDS}[kind])
         self._forget("events")
 
-    def read_cards_of(self, sets: Sequence[int | None]) -> None:
-        """Each seat's colour set, or none."""
-        self._sets = tuple(sets)
-        self._forget("_showings", "_piles", "events")
+    def read_cards(self, sets: Sequence[int], backs: Collection[int] = ()) -> None:
+        """By each seat's colour set. With no `sets`, by picture and place; some pictures may be known as `backs`."""
+        if (tuple(sets), frozenset(backs)) != (self._sets, self._backs):
+            self._sets, self._backs = tuple(sets), frozenset(backs)
+            self._forget(*_OF_CARDS, "events")
+
+    @property
+    def by_picture(self) -> bool:
+        return not self._sets or any(one.thing.colour_set is None for one in islice(self._sightings[Card].values(), 1))
+
+    @property
+    def sets(self) -> tuple[int, ...]:
+        """What stands for a colour in `faces`, for each seat or place."""
+        return tuple(range(self._seats)) if self.by_picture else self._sets
 
     def drop_before(self, time: float) -> None:
         """Forgets the pieces that had left by then."""
         for kind, known in self._sightings.items():
             self._sightings[kind] = {key: one for key, one in known.items() if one.left >= time}
         self._from_the_start = False
-        self._forget("_herds", "_showings", "_piles", "events")
+        self._forget("_herds", *_OF_CARDS, "events")
 
     @cached_property
     def events(self) -> list[Event]:
         """In order of time."""
+        throws = [one.time for one in self._herds.all if one.tumbled or (one.is_whole and one.lifted_from is None)]
+        if self.by_picture and throws != self._throws:
+            self._throws = throws
+            self._forget(*_OF_CARDS)
         herds = (replace(herd, tally=self.tally(herd.time)) for herd in self._herds.all)
         showings = (
             replace(one, tally=self.tally(min(one.latest, one.time + _STRAGGLING))) for one in self._showings[0]
         )
         return sorted([*herds, *showings], key=lambda event: event.time)
 
+    @cached_property
+    def faces(self) -> list[Sighting[Card]]:
+        """The face-up role cards. An untaught one has its place, counted clockwise, for a colour set."""
+        cards = list(self._sightings[Card].values())
+        if not self.by_picture:
+            return cards
+        cards = [one for one in cards if not self._places.field_of(one, margin=False)]
+        faces = faces_of(cards, self._seats, self._throws, self._backs)
+        return by_place(faces, self._seats, self._throws, self._places.middles())
+
     @property
+    def homes(self) -> tuple[Point | None, ...]:
+        """Where each seat, or each place, lays its card."""
+        return self._showings[1]
+
+    def die_places(self) -> set[tuple[int, int]]:
+        """Each face that the die has shown, with the place that it lay at."""
+        homes, places = [home for home in self.homes if home], set()
+        for one in self._sightings[Die].values() if len(homes) == self._seats else ():
+            (nearest, place), (second, _), *_ = sorted((math.dist(one.centre, home), n) for n, home in enumerate(homes))
+            is_near = nearest < min(_WITH_A_SEAT * self.faces[0].thing.size, second / _PLAINLY_NEARER)
+            if is_near and one.thing.sure and one.left - one.arrived > _DIE_RESTS:
+                places.add((one.thing.value, place))
+        return places
+
+    @cached_property
     def unseen(self) -> tuple[tuple[float, float], ...]:
         """The stretches of time in which the picture was spoilt."""
         changes = pairwise([*self._visibility, Visibility(math.inf)])
@@ -102,8 +147,8 @@ class Inventory:
         return Herds(self._sightings[Cow].values(), self._places)
 
     @cached_property
-    def _showings(self) -> tuple[list[Showing], Sequence[Any]]:
-        return showings_of(self._sightings[Card].values(), self._sets) if self._sets else ([], ())
+    def _showings(self) -> tuple[list[Showing], tuple[Point | None, ...]]:
+        return showings_of(self.faces, self.sets)
 
     @cached_property
     def _piles(self) -> Piles:

@@ -1,5 +1,8 @@
 """Where the fields and the rolling area were, at any time."""
 
+import math
+from statistics import fmean
+
 from calibration.zones import contains
 from companion.referee.observations import FIELDS, Field, Layout
 from vision.detections import Point
@@ -17,16 +20,22 @@ class Places:
         self._fields: dict[tuple[Point, float], Field | None] = {}
 
     def add(self, layout: Layout) -> None:
-        self._layouts.append(layout)
+        if self._layouts or layout != Layout(layout.time):  # Fields that are found late lay there all along.
+            self._layouts.append(layout)
         self._fields.clear()
 
     def knows(self, name: Field, time: float) -> bool:
         return getattr(self._at(time), name) is not None
 
-    def field_of(self, piece: Sighting[Thing]) -> Field | None:
-        """The one that it came to lie on."""
+    def middles(self) -> list[Point]:
+        """Of the fields, as they now lie."""
+        polygons = filter(None, (getattr(self._at(math.inf), name) for name in FIELDS))
+        return [(fmean(x for x, _ in polygon), fmean(y for _, y in polygon)) for polygon in polygons]
+
+    def field_of(self, piece: Sighting[Thing], margin: bool = True) -> Field | None:
+        """The one that it came to lie on, or with the `margin` just beside."""
         if (key := (piece.centre, piece.arrived)) not in self._fields:
-            self._fields[key] = _field_at(self._at(piece.arrived), piece)
+            self._fields[key] = _field_at(self._at(piece.arrived), piece, _ON_THE_LINE * piece.thing.size * margin)
         return self._fields[key]
 
     def is_marked(self, piece: Sighting[Thing]) -> bool | None:
@@ -39,8 +48,8 @@ class Places:
         return next(known, self._layouts[0] if self._layouts else Layout(time))
 
 
-def _field_at(layout: Layout, piece: Sighting[Thing]) -> Field | None:
-    for margin in (0, _ON_THE_LINE * piece.thing.size):
+def _field_at(layout: Layout, piece: Sighting[Thing], reach: float) -> Field | None:
+    for margin in (0, reach):
         for name in FIELDS:
             if (polygon := getattr(layout, name)) and contains(polygon, piece.centre, margin):
                 return name

@@ -21,7 +21,7 @@ def seat_cards(
         by_place = _home_of(card, homes)
         seat = by_colour if card.sure or by_place is None else by_place
         if seat is not None:
-            candidates[seat].append(SeatCard(card, card.sure or (card.number_sure and seat == by_place)))
+            candidates[seat].append(SeatCard(card, card.number_sure and (card.sure or seat == by_place)))
     for own in candidates:
         _return_strays(own, candidates, homes)
     shown = [

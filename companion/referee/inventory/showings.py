@@ -89,14 +89,14 @@ def _showing(group: _Group, sets: Sequence[int | None], homes: Sequence[Point | 
     ]
     colours = [face.colour_set for face in faces if face.sure]
     is_old = group.old or len(colours) - len(set(colours)) > 1
+    crops = {(one.thing.x, one.thing.y): one.crop for one in cards}
     return Showing(
         group.id,
         group.time,
-        seat_cards(faces, sets, homes),
+        tuple(one and replace(one, crop=crops[one.card.x, one.card.y]) for one in seat_cards(faces, sets, homes)),
         "old" if is_old else "turned" if 2 * sum(one.turned for one in cards) >= len(cards) else "bare",
         max(one.arrived for one in cards),
         cleared=median_high(one.left for one in cards),
-        crops=tuple(one.crop for one in cards if one.crop),
     )
 
 

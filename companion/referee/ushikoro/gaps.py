@@ -7,8 +7,9 @@ from itertools import product
 
 from companion.games.protocol import Move
 from companion.games.ushikoro import COW_VALUE, UshikoroState
-from companion.referee.events import Tally
+from companion.referee.events import Showing, Tally
 from companion.referee.habits import Deed
+from companion.referee.legend import Hints
 from companion.referee.posterior import unseen_chances
 from companion.referee.stories import Lines, Story
 
@@ -44,6 +45,8 @@ class Givens:
     pinned: Mapping[int, Move] = field(default_factory=dict)
     reads_cards: bool = False
     taps: tuple[Tap, ...] = ()
+    hints: Hints | None = None
+    """None where the cards were taught."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Gap:
     turns: int = 0
     """How many reveals may be guessed."""
     rolls: bool = True
-    shown: Mapping[int, Sequence[int | None]] = field(default_factory=dict)
+    shown: Mapping[int, Showing] = field(default_factory=dict)
     """The cards that were seen, by the turn that the die gave them."""
     length: float = math.inf
     """The most moves that a story may have."""
@@ -132,7 +135,7 @@ def _guesses(story: Story, began: int, gap: Gap, givens: Givens, floor: float) -
                 story,
                 {"type": "roll", "standing": up},
                 missed * chance,
-                _borne_out(state, up, gap.tally),
+                _borne_out(state, up, story.legend.tally(gap.tally)),
                 None if excused else deed,
             )
             for up, chance in enumerate(chances)
@@ -140,12 +143,14 @@ def _guesses(story: Story, began: int, gap: Gap, givens: Givens, floor: float) -
     if not givens.reads_cards or guessed.count("reveal") >= gap.turns or state.turn > (gap.tally.die or state.turn) + 1:
         return []
     reveals = list(product(*state.hands))
+    ahead = (gap.shown.get(state.turn + turns) for turns in range(1, len(state.hands[0]) - 1))
+    later = [story.legend.showing(showing).numbers for showing in ahead if showing]
     return [
         _Guess(
             story,
             {"type": "reveal", "cards": list(cards)},
             missed / len(reveals),
-            _unplayed(state, cards, gap),
+            _unplayed(cards, later),
             None if excused else deed,
         )
         for cards in reveals
@@ -159,9 +164,8 @@ def _borne_out(state: UshikoroState, standing: int, tally: Tally) -> float:
     return 1.0 if pile is None or (state.stones[seat] + standing - pile) % COW_VALUE == 0 else _OFF_THE_PILE
 
 
-def _unplayed(state: UshikoroState, cards: Sequence[int], gap: Gap) -> float:
+def _unplayed(cards: Sequence[int], later: Sequence[Sequence[int | None]]) -> float:
     """Nobody plays a card twice before they are all taken back."""
-    later = [gap.shown.get(state.turn + ahead, ()) for ahead in range(1, len(state.hands[0]) - 1)]
     return float(
         _PLAYED_LATER ** sum(one == other for shown in later for one, other in zip(cards, shown, strict=False))
     )

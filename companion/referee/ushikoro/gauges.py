@@ -47,10 +47,10 @@ class Check:
 class Gauges:
     counts: Mapping[Gauge, Count] = field(default_factory=dict)
 
-    def check(self, tally: Tally, state: UshikoroState, position: int, habits: Habits, swapped: bool) -> Check:
+    def check(self, tally: Tally, state: UshikoroState, position: int, habits: Habits) -> Check:
         """Against the table as it was when the move that `state` awaits was made."""
         counts, deeds, pieces, die = dict(self.counts), [], 1.0, None
-        for gauge, (least, most), expected in _compared(tally, state, swapped):
+        for gauge, (least, most), expected in _compared(tally, state):
             last = counts.get(gauge)
             count = Count(min(max(expected, least), most), expected, position)
             if last and count.out_by == last.out_by:
@@ -76,10 +76,10 @@ def _deed(gauge: Gauge, count: Count, last: Count | None) -> Deed:
     return Deed(f"{kind}.out of step", {0: "mended", last.out_by: "stays"}.get(count.out_by, "other"), seat)
 
 
-def _compared(tally: Tally, state: UshikoroState, swapped: bool) -> Iterator[tuple[Gauge, Span, int]]:
+def _compared(tally: Tally, state: UshikoroState) -> Iterator[tuple[Gauge, Span, int]]:
     if tally.die is not None and not state.finished:
         yield DIE, (tally.die, tally.die), state.turn
-    for name, span in zip(FIELDS, (tally.ranch, tally.prairie)[:: -1 if swapped else 1], strict=True):
+    for name, span in zip(FIELDS, (tally.ranch, tally.prairie), strict=True):
         if span and not (state.awaiting and state.awaiting.field == name):
             yield ("field", name), span, getattr(state, name)
     if len(tally.piles) != len(state.stones):

@@ -1,6 +1,8 @@
 """How well a showing of cards serves as a reveal, and how easily it is explained as something else."""
 
+import heapq
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import product
 
@@ -8,9 +10,10 @@ from companion.games.protocol import Move
 from companion.games.ushikoro import CARDS
 from companion.referee.events import SeatCard, Showing
 from companion.referee.habits import Deed
+from companion.referee.legend import Hints, Legend
 from companion.referee.stories import Story
 
-_MISREAD = {"certain": 0.0003, "colour unclear": 0.03, "unclear": 0.12}
+_MISREAD = {"certain": 0.0003, "blemished": 0.003, "colour unclear": 0.03, "unclear": 0.12}
 """The weight of each other number, against the one that was read. `benchmarks.cards` has too few misreadings to count
 these from, so they are cautious: a certain card can still be overruled by the rules, and an unclear one by a roll."""
 _ALSO_MISSING = 0.25
@@ -22,14 +25,15 @@ _AT_ITS_PLACE = 1.0
 """In card lengths."""
 
 
-def as_reveal(showing: Showing, story: Story) -> list[tuple[Move, float]]:
-    """Each reveal that it may be, with its weight."""
+def as_reveal(showing: Showing, story: Story, hints: Hints | None) -> list[tuple[Move, float, Legend]]:
+    """Each reveal that it may be, with its weight and what that makes of any new pictures."""
     state = story.line.state
     if state.awaiting is None or state.awaiting.kind != "reveal":
         return []
     manner = story.habits.likelihood(*reveal_deeds(showing, story))
     manner *= _ALSO_MISSING ** max(0, showing.seats.count(None) - 1)
-    return [(move, manner * weight) for move, weight in _readings(showing.seats, state.hands)]
+    readings = _readings(showing.seats, state.hands, story.legend, tuple(hints.roles.items()) if hints else ())
+    return [(move, manner * weight, legend) for move, weight, legend in readings]
 
 
 def reveal_deeds(showing: Showing, story: Story) -> list[Deed]:
@@ -39,7 +43,7 @@ def reveal_deeds(showing: Showing, story: Story) -> list[Deed]:
 
 def as_no_reveal(showing: Showing, story: Story) -> tuple[float, list[Deed]]:
     """Cards are sorted, set aside face up and taken back. One that a cow lands on is read anew."""
-    if story.sources[-1:] == (None,) and story.line.move.get("cards") == list(showing.numbers):
+    if story.sources[-1:] == (None,) and story.line.move.get("cards") == list(story.legend.showing(showing).numbers):
         return 1.0, []  # They were tapped in before they were shown.
     if not showing.complete:
         deeds = [Deed("idle cards.kind", "a few"), Deed("idle cards.cue of a few", showing.cue)]
@@ -50,7 +54,7 @@ def as_no_reveal(showing: Showing, story: Story) -> tuple[float, list[Deed]]:
 
 
 def _were_played(showing: Showing, story: Story) -> bool:
-    hands = zip(showing.numbers, story.line.state.hands, strict=True)
+    hands = zip(story.legend.showing(showing).numbers, story.line.state.hands, strict=True)
     return any(card is not None and card not in hand for card, hand in hands)
 
 
@@ -62,15 +66,37 @@ def _place(habit: str, showing: Showing, story: Story) -> list[Deed]:
 
 
 @lru_cache(maxsize=512)
-def _readings(seats: tuple[SeatCard | None, ...], hands: tuple[tuple[int, ...], ...]) -> list[tuple[Move, float]]:
-    choices = [[(card, _weight(one, card, len(hand))) for card in hand] for one, hand in zip(seats, hands, strict=True)]
-    readings = [(math.prod(weight for _, weight in cards), [card for card, _ in cards]) for cards in product(*choices)]
-    return [({"type": "reveal", "cards": cards}, weight) for weight, cards in sorted(readings)[-_MOST_READINGS:]]
+def _readings(
+    places: tuple[SeatCard | None, ...],
+    hands: tuple[tuple[int, ...], ...],
+    known: Legend,
+    said: tuple[tuple[int, int], ...],
+) -> list[tuple[Move, float, Legend]]:
+    seats, readings = known.by_seat(places), []
+    for legend, chance in known.extensions([one.card.number for one in seats if one], dict(said)):
+        choices = [_choices(one, hand, known, legend) for one, hand in zip(seats, hands, strict=True)]
+        readings += [(chance * math.prod(weight for _, weight in cards), cards, legend) for cards in product(*choices)]
+    likeliest = heapq.nlargest(_MOST_READINGS, readings, key=lambda reading: reading[0])
+    return [
+        ({"type": "reveal", "cards": [card for card, _ in cards]}, weight, legend)
+        for weight, cards, legend in likeliest
+    ]
 
 
-def _weight(shown: SeatCard | None, card: int, in_hand: int) -> float:
-    """Against a card that is any of the four."""
+def _choices(shown: SeatCard | None, hand: Sequence[int], known: Legend, legend: Legend) -> list[tuple[int, float]]:
+    """Each card that it may be, against one that is any of the four. A new picture cannot be misread."""
     if shown is None:
-        return 1 / in_hand
-    misread = _MISREAD["certain" if shown.certain else "colour unclear" if shown.card.number_sure else "unclear"]
-    return (1 if card == shown.card.number else misread) / (1 + misread * (len(CARDS) - 1)) * len(CARDS) / in_hand
+        return [(card, 1 / len(hand)) for card in hand]
+    role, card = legend.role(shown.card.number), shown.card
+    how = (
+        "certain"
+        if shown.certain
+        else "colour unclear"
+        if card.number_sure
+        else "blemished"
+        if card.sure
+        else "unclear"
+    )
+    misread = _MISREAD[how] if known.role(card.number) else 0
+    usual = (1 + misread * (len(CARDS) - 1)) * len(hand) / len(CARDS)
+    return [(one, (1 if one == role else misread) / usual) for one in hand if one == role or misread]

@@ -30,7 +30,7 @@ def as_roll(herd: Herd, story: Story) -> list[tuple[Move, float]]:
     awaiting = story.line.state.awaiting
     if awaiting is None or awaiting.field is None:
         return []
-    manner = story.habits.likelihood(*_manner(herd, story.as_seen(awaiting.field), awaiting.seat))
+    manner = story.habits.likelihood(*_manner(herd, story.legend.field(awaiting.field), awaiting.seat))
     fits = enumerate(fit(herd, awaiting.cows, story.habits))
     return [({"type": "roll", "standing": up}, manner * weight) for up, weight in fits]
 
@@ -40,7 +40,7 @@ def roll_deeds(herd: Herd, story: Story, standing: int) -> list[Deed]:
     awaiting = story.line.state.awaiting
     assert awaiting is not None and awaiting.field is not None
     return [
-        *_manner(herd, story.as_seen(awaiting.field), awaiting.seat),
+        *_manner(herd, story.legend.field(awaiting.field), awaiting.seat),
         Deed("roll.seen", "short" if len(herd.likely) < awaiting.cows else "all"),
         *_poses("roll.pose", standing, awaiting.cows),
     ]

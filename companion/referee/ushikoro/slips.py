@@ -18,6 +18,7 @@ _TRUSTED = 0.65
 def slips_of(story: Story, now: Tally) -> list[Notice]:
     """As the table lay at the latest move. One goes as soon as the table, as it is `now`, has been put right."""
     steps, counts, habits = story.line.steps, story.gauges.counts, story.habits
+    now = story.legend.tally(now)
     notices = list(_of_the_piles(story, now))
     die = counts.get(DIE)
     # A die that has shown 1 all along is one that these players do not use.
@@ -28,7 +29,7 @@ def slips_of(story: Story, now: Tally) -> list[Notice]:
     # Unless the other field makes up for it, one too many is a spare, and one too few lies under another.
     if abs(sum(count.out_by for count in fields.values())) != 1 and _is_trusted(habits, "field", None):
         for name, count in fields.items():
-            span, before = getattr(now, story.as_seen(name)), steps[count.since].before
+            span, before = getattr(now, name), steps[count.since].before
             if before and not (span and span[0] <= count.expected <= span[1]):
                 awaiting = before.state.awaiting
                 seat = before.state.holder if awaiting is None or awaiting.seat is None else awaiting.seat

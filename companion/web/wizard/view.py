@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from calibration.errors import TeachingError
 from calibration.lesson import size_of
 from calibration.profile import Profile
-from calibration.profiles.recognition import check_distance, is_unmoved, locate, with_view
+from calibration.profiles.recognition import is_at_its_distance, is_unmoved, locate, with_view
 from calibration.teaching.fields import with_fields
 from calibration.teaching.verdict import Finding
 from calibration.zones import Polygon, Zones, area, untangled
@@ -80,9 +80,11 @@ def _zones_now(profile: Profile, image: Image) -> Zones:
 def _adopt_view(profile: Profile, image: Image, zones: Zones) -> None:
     """At what may be another table, the profile stays as it is and a copy is made."""
     library = services().profiles
-    is_same_table = profile.view is None or locate(profile.view, image) is not None
-    if not is_same_table:
-        check_distance(profile, image)
+    is_same_table = (
+        is_at_its_distance(profile, image) if profile.view is None else locate(profile.view, image) is not None
+    )
+    if not is_same_table and not is_at_its_distance(profile, image):
+        raise TeachingError("other_size", "the cows look larger or smaller than when they were taught")
     if is_same_table or library.active_id is None:
         library.change(library.active_id, lambda latest: with_view(latest, image, zones))
         flash(gettext("The new view is saved."))

@@ -6,7 +6,7 @@ from typing import Literal
 
 from calibration.errors import ProfileError
 from calibration.profiles.library import Library
-from calibration.profiles.recognition import Mismatch, faults, locate
+from calibration.profiles.recognition import Mismatch, faults, is_at_its_distance, locate
 from calibration.teaching.advice import Advice, exposure_advice
 from vision.detections import Image
 
@@ -46,7 +46,9 @@ def _as_active(profiles: Library, image: Image) -> Recognition | None:
     profile = profiles.active
     if profile is None:
         return None
-    if profile.view is None:  # Its photos had no table in common, so any may be the one.
+    if profile.view is None:  # Its photos had no table in common, so any with cows of their size may be the one.
+        if not is_at_its_distance(profile, image):
+            return None
         return Recognition("known", profile.name, ("unreliable",) if profile.verdict.level == "poor" else ())
     homography = locate(profile.view, image)
     return (
