@@ -54,16 +54,16 @@ class Reader:
             self.examiner.revised(image, cow, self.classifier.sizes) if self.is_doubted(cow) else cow for cow in cows
         )
 
-    def with_cards(self, image: Image, region: Box | None, pieces: Detections, dice: Sequence[Die] = ()) -> Detections:
-        """Adds the cards, and drops the pieces that are only printed on them. `dice` are known to lie there."""
+    def with_cards(self, image: Image, region: Box | None, pieces: Detections, dice: Sequence[Die] = (), known: Sequence[Card] = ()) -> Detections:
+        """Adds the cards but the `known`, and drops the pieces that are only printed on them. `dice` lie there too."""
         if self.deck is None:
             return pieces
         # A card that only reaches into the region can still have a cow printed on that part.
-        cards = self.deck.find_touching(image, region, [*dice, *pieces.dice])
+        cards = self.deck.find_touching(image, region, known, [*dice, *pieces.dice])
         return replace(self.without_print(image, cards, pieces), cards=tuple(one for one in cards if one.is_in(region)))
 
     def without_print(self, image: Image, cards: Sequence[Card], pieces: Detections) -> Detections:
-        faces = [(card, self.deck.face_of(card)) for card in cards if self.deck]
+        faces = [(card, face) for card in cards if self.deck and (face := self.deck.face_of(card)) is not None]
 
         def real(found: tuple[_Piece, ...]) -> tuple[_Piece, ...]:
             return tuple(one for one in found if not any(is_printed_on(*face, image, one) for face in faces))

@@ -168,6 +168,7 @@ class Scene:
         reading, clear = Reading(self.whole_picture()), self._area(~(self.motion.arms | self.motion.restless))
         known = self.tracker.recognise(reading.picture, clear, self.quality.clarity)
         found = reader.read_pieces(reading.picture, whole, _without(clear, known))
+        found = reader.without_print(reading.picture, [one.thing for one in self.cards.unchanged()], found)
         found = self.cards.add_to(found, reader, reading.picture, whole, None)
         self._track_cards(reading, whole, found.cards)
         pieces: list[Thing] = [*found.cows, *found.dice, *found.stones]
@@ -196,9 +197,10 @@ class Scene:
         area = self._area(grown(part.mask, COW // 2) & ~self.motion.restless)
         known = self.tracker.recognise(picture, area, self.quality.clarity)
         found = reader.read_pieces(picture, region, _without(area, known))
+        found = reader.without_print(picture, [one.thing for one in self.cards.unchanged()], found)
         rest = self._unexplained(part, found)
         reading.fields_disturbed |= not part.glimpse and cv2.countNonZero(rest & self.fields) > CARD_SIZED
-        if reader.deck and self.cards.may_lie_in(region, rest & ~self.fields, part.glimpse):
+        if reader.deck and self.cards.may_be_new(region, rest & ~self.fields, part.glimpse):
             nearby, new = self._region(part.box, _CARD_MARGIN), rest & occupied & ~self.fields
             found = self.cards.add_to(found, reader, picture, nearby, None if part.glimpse else new)
             self._track_cards(reading, nearby, found.cards)
@@ -245,8 +247,8 @@ class Scene:
             reading.viewed.append(track)
 
     def _track_cards(self, reading: Reading, region: Box, cards: Iterable[Card]) -> None:
-        picture, clarity = reading.picture, self.quality.clarity
-        for track in self.tracker.update(picture, lambda point: is_in(point, region), cards, [Card], (), clarity):
+        picture, clarity, known = reading.picture, self.quality.clarity, self.cards.unchanged()
+        for track in self.tracker.update(picture, lambda point: is_in(point, region), cards, [Card], known, clarity):
             view = track.views[-1]
             view.crop = _cut(picture, view.thing, _AROUND_A_CARD)
             if len(track.views) == 1 and isinstance(view.thing, Card):

@@ -60,9 +60,8 @@ def calls_of(stories: Sequence[Story], dropped: Sequence[Dropped]) -> list[Call]
     rivals = [(story, story.line.steps) for story in stories]
     calls = []
     for position, (step, source) in enumerate(zip(best.line.steps, best.sources, strict=True)):
-        agreeing = [(story, steps) for story, steps in rivals if steps[position : position + 1] == (step,)]
-        differing = [(story, steps) for story, steps in rivals if steps[position : position + 1] != (step,)]
-        risk = sum(story.weight for story, _ in differing) / sum(story.weight for story, _ in rivals)
+        differing = [rival for rival in rivals if len(rival[1]) <= position or rival[1][position] is not step]
+        risk = sum(story.weight for story, _ in differing) / sum(story.weight for story, _ in rivals) if differing else 0
         risk += sum(one.share for one in dropped if one.differs(position, step.move, source))
         rival = differing[0][0] if differing else best
         reason = (
@@ -73,7 +72,8 @@ def calls_of(stories: Sequence[Story], dropped: Sequence[Dropped]) -> list[Call]
         doubt = Doubt(reason, _others(position, differing)) if reason else None
         is_a_guess = isinstance(source, Showing) and best.legend.roles is not None and risk > _A_GUESS
         calls.append(Call(step.move, source, doubt, step.last_roll, is_a_guess))
-        rivals = agreeing
+        if differing:
+            rivals = [rival for rival in rivals if len(rival[1]) > position and rival[1][position] is step]
     return calls
 
 

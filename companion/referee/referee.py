@@ -200,7 +200,7 @@ class Referee:
             assert longer is not None
             line = longer
         start = Story(line, (None,) * len(moves), habits=self._habits, seen_at=self._since)
-        starts = [replace(start, legend=legend, weight=weight) for legend, weight in legends(givens.hints)]
+        starts = [start._replace(legend=legend, weight=weight) for legend, weight in legends(givens.hints)]
         self._search = StorySearch(starts, givens, self._lines)
         self._stories = None
 
@@ -209,7 +209,7 @@ def _as_now(stories: Sequence[Story], events: Sequence[Event]) -> list[Story]:
     """The search does not go over a showing again when its cards are only cleared away."""
     showings = {one.id: one for one in events if isinstance(one, Showing)}
     return [
-        replace(story, sources=tuple(showings.get(one.id, one) if one else None for one in story.sources))
+        story._replace(sources=tuple(showings.get(one.id, one) if one else None for one in story.sources))
         if (cards := story.last_cards) and cards.cleared != showings.get(cards.id, cards).cleared
         else story
         for story in stories

@@ -93,10 +93,11 @@ class StorySearch:
 
     def at_the_end(self, stories: Sequence[Story], time: float, tally: Tally, spoilt_until: float) -> Sequence[Story]:
         """No later move bears the last roll out, but the table that the players leave can."""
-        cleared = [one for one in stories if one.line.state.turn == TURNS and _has_been_cleared(one, time)]
+        cleared = [one for one in stories if _has_been_cleared(one, time)]
+        others = [one for one in stories if not _has_been_cleared(one, time)]
         gap = Gap(time, tally, spoilt_until)
         ended = [one for one in filled(cleared, gap, self.givens, self._lines, 0) if one.line.state.finished]
-        finished = ended + [one for one in stories if one.line.state.finished and one not in cleared]
+        finished = ended + [one for one in others if one.line.state.finished]
         checks = [one.check(tally) for one in finished]
         if any(
             all(deed.outcome in ("right", "mended", "stays") for deed in check.deeds if deed.habit.startswith("pile"))
@@ -106,16 +107,16 @@ class StorySearch:
             pairs = [(one.weight, max(check.pieces, least)) for one, check in zip(finished, checks, strict=True)]
             usual = _usual(pairs)
             finished = [one.weighted(table / usual) for one, (_, table) in zip(finished, pairs, strict=True)]
-        return _pruned(finished + [one for one in stories if not one.line.state.finished and one not in cleared])[0]
+        return _pruned(finished + [one for one in others if not one.line.state.finished])[0]
 
     def _step(self, stories: Sequence[Story], moment: _Moment) -> list[Story]:
         what = moment.what
         if isinstance(what, Tap):
             behind = [story for story in stories if story.line.length < what.length]
             caught_up = filled(behind, Gap(what.time, length=what.length), self.givens, self._lines, 0)
-            tapped = [replace(story, seen_at=what.time) for story in caught_up if story.line.length == what.length]
+            tapped = [story._replace(seen_at=what.time) for story in caught_up if story.line.length == what.length]
             return [story for story in stories if story.line.length >= what.length] + tapped
-        had_it = [replace(story, joined=story.joined - {what.id}) for story in stories if what.id in story.joined]
+        had_it = [story._replace(joined=story.joined - {what.id}) for story in stories if what.id in story.joined]
         others = [story for story in stories if what.id not in story.joined]
         passing = had_it + [_passing(story, what) for story in others]
         if not others or (isinstance(what, Herd) and not what.likely):
@@ -143,7 +144,7 @@ class StorySearch:
             return None
         deeds = roll_deeds(source, story, move["standing"]) if isinstance(source, Herd) else reveal_deeds(source, story)
         taker = story.extended(line, weight, source).weighted(check.pieces / usual, *deeds, *check.deeds)
-        return replace(taker, gauges=check.gauges, joined=taker.joined | joined, legend=legend)
+        return taker._replace(gauges=check.gauges, joined=taker.joined | joined, legend=legend)
 
     def _gap(self, best: Story, moment: _Moment, event: Event) -> Gap:
         """Only what looks like a move is reason to think that others went unseen."""
@@ -196,7 +197,7 @@ def _passing(story: Story, event: Event) -> Story:
     awaiting = story.line.state.awaiting
     could_be = awaiting is not None and awaiting.kind == "roll" and _looks_like_a_roll(event, awaiting.cows)
     since = min(story.passed_over, event.time) if could_be else story.passed_over
-    return replace(story.weighted(weight, *deeds), passed_over=since)
+    return story.weighted(weight, *deeds)._replace(passed_over=since)
 
 
 def _looks_like_a_roll(herd: Herd, cows: int) -> bool:
@@ -204,8 +205,9 @@ def _looks_like_a_roll(herd: Herd, cows: int) -> bool:
 
 
 def _has_been_cleared(story: Story, time: float) -> bool:
-    """Whether the cards of its turn have been put away."""
-    return bool(story.line.state.cards) and story.last_cards is not None and story.last_cards.cleared <= time
+    """Whether the cards of its last turn have been put away."""
+    state, cards = story.line.state, story.last_cards
+    return state.turn == TURNS and bool(state.cards) and cards is not None and cards.cleared <= time
 
 
 def _usual(pairs: Sequence[tuple[float, float]]) -> float:
@@ -226,7 +228,7 @@ def _pruned(stories: Sequence[Story]) -> tuple[tuple[Story, ...], list[Dropped]]
     pooled: dict[tuple[Line, frozenset[int], Legend], Story] = {}
     for story in sorted(stories, key=lambda story: -story.weight):
         known = pooled.get(key := (story.line, story.joined, story.legend))
-        pooled[key] = replace(known, weight=known.weight + story.weight) if known else story
+        pooled[key] = known._replace(weight=known.weight + story.weight) if known else story
     ranked = sorted(pooled.values(), key=lambda story: -story.weight)
     ranked = [story for story in ranked if story.weight > _NEGLIGIBLE * ranked[0].weight]
     total, width = sum(story.weight for story in ranked), _WIDTH * _seatings(ranked)

@@ -66,15 +66,14 @@ class Dropped(NamedTuple):
         return same_event and self.steps[position].move != move
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(NamedTuple):
     line: Line
     sources: tuple[Event | None, ...]
     """For each move. One without was tapped, or is a guess."""
     weight: float = 1.0
-    habits: Habits = field(default_factory=Habits)
-    gauges: Gauges = field(default_factory=Gauges)
-    legend: Legend = field(default_factory=Legend)
+    habits: Habits = Habits()
+    gauges: Gauges = Gauges()
+    legend: Legend = Legend()
     seen_at: float = -math.inf
     """When its latest move was seen or tapped."""
     joined: frozenset[int] = frozenset()
@@ -83,11 +82,10 @@ class Story:
     """When a herd that could have been the awaited roll was first taken for something else."""
 
     def weighted(self, factor: float, *deeds: Deed) -> "Story":
-        return replace(self, weight=self.weight * factor, habits=self.habits.having(*deeds) if deeds else self.habits)
+        return self._replace(weight=self.weight * factor, habits=self.habits.having(*deeds) if deeds else self.habits)
 
     def extended(self, line: Line, factor: float, source: Event | None = None) -> "Story":
-        return replace(
-            self,
+        return self._replace(
             line=line,
             sources=(*self.sources, source),
             weight=self.weight * factor,

@@ -1,6 +1,6 @@
 """The taught role cards, and finding them in a picture."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -38,9 +38,9 @@ class Deck:
         """The face-up role cards centred in `region`, or in the whole picture, from left to right."""
         return tuple(card for card in self._cards(image, region, 0) if card.is_in(region))
 
-    def find_touching(self, image: Image, region: Box | None, _dice: object = ()) -> tuple[Card, ...]:
-        """As `find`, with the cards that may only reach into the region."""
-        return self._cards(image, region, HALF_DIAGONAL)
+    def find_touching(self, image: Image, region: Box | None, known: Sequence[Card] = (), _dice: object = ()) -> tuple[Card, ...]:
+        """As `find`, with the cards that may only reach into the region, and without the `known`."""
+        return self._cards(image, region, HALF_DIAGONAL, known)
 
     def face_of(self, card: Card) -> Image:
         return self.picture(card.colour_set or 0, card.number)
@@ -111,10 +111,10 @@ class Deck:
     def judge(self) -> Judge:
         return Judge(self.faces, self.decoys)
 
-    def _cards(self, image: Image, region: Box | None, reach: float) -> tuple[Card, ...]:
+    def _cards(self, image: Image, region: Box | None, reach: float, known: Sequence[Card] = ()) -> tuple[Card, ...]:
         cards: list[Card] = []
         for placement in self.search.find(image, region, reach):
-            if any(placement.is_of(card) for card in cards):
+            if any(placement.is_of(card) for card in (*known, *cards)):
                 continue
             pose, verdict = self.identify(image, placement)
             x, y = pose[:2, 2] / pose[2, 2]

@@ -7,15 +7,16 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.likeness import compare, search_for
+from vision.cards.likeness import Likeness, compare, search_for
 from vision.cards.loose import FACE_SIZE, LooseCard, find_cards_sized
 from vision.cards.plane import Plane, fit_plane
 from vision.cards.quads import Floats, as_points, flatten, length, pose_of, project, quad_of
-from vision.cards.search import HALF_DIAGONAL, CardSearch
+from vision.cards.search import HALF_DIAGONAL, CardSearch, Placement
 from vision.detections import FIRST_PICTURE, Box, Card, Die, Image
 
+_FACE = np.stack(np.meshgrid(*(np.linspace(-0.5, 0.5, side) for side in FACE_SIZE)), -1)
 _IN_REGISTER = 0.5
-_MOSTLY = 0.72
+_MOSTLY, _PLAINLY = 0.72, 0.97
 """Of the print on two cards, the share that agrees if they bear one picture. Other pictures share a frame and text."""
 _WITH_SHADOW = 0.8
 """How far a die hides a card, in its own lengths."""
@@ -59,18 +60,18 @@ class Pictures:
         best = max(pictures, key=lambda picture: (not picture.hidden.any(), picture.times_seen), default=None)
         return best.card if best else None
 
-    def face_of(self, card: Card) -> Image:
-        return next(picture.card.face for picture in self._pictures if picture.number == card.number)
+    def face_of(self, card: Card) -> Image | None:
+        return next((picture.card.face for picture in self._pictures if picture.number == card.number), None)
 
-    def find_touching(self, image: Image, region: Box | None, dice: Sequence[Die] = ()) -> tuple[Card, ...]:
-        """The cards that reach into `region`, if their pictures have been met. `dice` may lie on them."""
+    def find_touching(self, image: Image, region: Box | None, known: Sequence[Card] = (), dice: Sequence[Die] = ()) -> tuple[Card, ...]:
+        """The cards that reach into `region`, if their pictures have been met, but the `known`. `dice` may hide some."""
         if not (self._pictures and self._plane):
             return ()
         self._search = self._search or search_for([picture.card.face for picture in self._pictures], self._plane)
         cards: list[Card] = []
         for placement in self._search.find(image, region, HALF_DIAGONAL):
-            if not any(map(placement.is_of, cards)):
-                cards += filter(None, [self._identified(image, placement.pose, dice)])
+            if not any(map(placement.is_of, (*known, *cards))):
+                cards += filter(None, [self._identified(image, placement.pose, dice, placement.face)])
         return tuple(card for card in cards if card.is_in((0, 0, image.shape[1], image.shape[0])))
 
     def meet(self, image: Image, region: Box, dice: Sequence[Die], wanted: Callable[[Card], bool]) -> list[Card]:
@@ -78,18 +79,15 @@ class Pictures:
         quads = (quad for quad in find_cards_sized(image, region, self._plane) if wanted(_card(pose_of(quad), 0)))
         return [self._identified(image, pose_of(quad), dice) or self._remember(image, quad, dice) for quad in quads]
 
-    def _identified(self, image: Image, pose: Floats, dice: Sequence[Die]) -> Card | None:
-        fits = [(picture, picture.search.best_fit(image, pose)) for picture in self._pictures]
-        matches = [
-            (
-                compare(one.card.face, flatten(image, fit.pose, *FACE_SIZE), one.hidden | _under(dice, fit.pose)),
-                one,
-                fit,
-            )
-            for one, fit in fits
-            if fit.score > _IN_REGISTER
-        ]
-        matches = [match for match in matches if match[0].share > _MOSTLY]
+    def _identified(self, image: Image, pose: Floats, dice: Sequence[Die], likeliest: int = 0) -> Card | None:
+        matches: list[tuple[Likeness, _Picture, Placement]] = []
+        for one in (*self._pictures[likeliest:], *self._pictures[:likeliest]):
+            if (fit := one.search.best_fit(image, pose)).score > _IN_REGISTER:
+                hidden = one.hidden | _under(dice, fit.pose)
+                likeness = compare(one.card.face, flatten(image, fit.pose, *FACE_SIZE), hidden)
+                matches += [(likeness, one, fit)] if likeness.share > _MOSTLY else []
+                if likeness.share > _PLAINLY and not hidden.any():
+                    break
         if not matches:
             return None
         likeness, picture, fit = max(matches, key=lambda match: (match[0].throughout, match[0].share))
@@ -116,10 +114,10 @@ class Pictures:
 
 def _under(dice: Sequence[Die], pose: Floats) -> NDArray[np.bool_]:
     """The part of a face that they hide."""
-    places = project(pose, np.stack(np.meshgrid(*(np.linspace(-0.5, 0.5, side) for side in FACE_SIZE)), -1))
-    hidden = np.zeros(places.shape[:2], bool)
+    hidden = np.zeros(FACE_SIZE[::-1], bool)
     for die in dice:
-        hidden |= length(places - (die.x, die.y)) < _WITH_SHADOW * die.size
+        if abs(project(np.linalg.inv(pose), np.array([die.x, die.y]))).max() < 1:
+            hidden |= length(project(pose, _FACE) - (die.x, die.y)) < _WITH_SHADOW * die.size
     return hidden
 
 

@@ -10,7 +10,7 @@ from vision.cards import Pictures
 from vision.detections import Box, Card, Detections, Die, Image
 from vision.reader import Reader
 from vision.tracking.backs import Backs, mask_of
-from vision.tracking.tracker import Tracker
+from vision.tracking.tracker import Track, Tracker
 from vision.view.motion import Motion
 from vision.view.thumbnails import COW, Difference, Mask, Thumbnail, grown
 
@@ -31,22 +31,27 @@ class CardSpotter:
         """Before it is read anew."""
         self.backs.remember(self._motion.time, self._motion.table, (one.thing for one in self._tracker.lying(Card)))
 
-    def may_lie_in(self, region: Box, unexplained: Mask, glimpse: bool) -> bool:
-        left, top, right, bottom = region
-        for track in self._tracker.lying(Card):
+    def unchanged(self) -> list[Track[Card]]:
+        """The cards of which another reading would say nothing new."""
+        return [one for one in self._tracker.lying(Card) if one.thing.sure and self._tracker.is_undisturbed(one)]
+
+    def may_be_new(self, region: Box, unexplained: Mask, glimpse: bool) -> bool:
+        """Whether a card may have come into `region`, or gone from it."""
+        (left, top, right, bottom), unchanged = region, self.unchanged()
+        for track in (one for one in self._tracker.lying(Card) if one not in unchanged):
             x, y = track.centre
             if math.hypot(max(left - x, 0, x - right), max(top - y, 0, y - bottom)) < 0.5 * track.thing.size:
                 return True
         return cv2.countNonZero(unexplained) > (_CARD_SIZED_GLIMPSE if glimpse else CARD_SIZED)
 
     def add_to(self, found: Detections, reader: Reader, picture: Image, region: Box, new: Mask | None) -> Detections:
-        """The cards in `region`. Where something `new` is none of the pictures that are known, it may be another."""
-        dice = [track.thing for track in self._tracker.lying(Die)]
-        found = reader.with_cards(picture, region, found, dice)
+        """The cards in `region` but the `unchanged`. Something `new` that is no known picture may be another."""
+        dice, unchanged = [one.thing for one in self._tracker.lying(Die)], [one.thing for one in self.unchanged()]
+        found = reader.with_cards(picture, region, found, dice, unchanged)
         if new is None or not isinstance(reader.deck, Pictures):
             return found
         taken = np.zeros_like(new)
-        for card in found.cards:
+        for card in (*found.cards, *unchanged):
             taken |= mask_of(card, 1.15, self._scale, new.shape)
         new = new & ~taken & Difference(self._bare, self._motion.now).changed()
         if cv2.countNonZero(new) < CARD_SIZED:

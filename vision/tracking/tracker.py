@@ -4,11 +4,11 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import cv2
 
-from vision.detections import Card, Cow, Crop, Die, Image, Point
+from vision.detections import POOR, Card, Cow, Crop, Die, Image, Point
 from vision.tracking.sightings import Thing
 from vision.view.motion import REST, Motion
 from vision.view.thumbnails import COW, Mask, around
@@ -111,13 +111,18 @@ class Tracker:
                 known.append(track)
         return known
 
+    def is_undisturbed(self, track: Track[Any]) -> bool:
+        """Whether it was last seen clearly, and its place has not changed since."""
+        last = track.views[-1]
+        return last.clear and last.clarity >= POOR and self._arrival(track.thing) <= last.time
+
     def update(
         self,
         picture: Image | None,
         area: Area,
         things: Iterable[Thing],
         kinds: Sequence[type[Thing]],
-        recognised: Sequence[Track[Thing]] = (),
+        recognised: Sequence[Track[Any]] = (),
         clarity: float = 1.0,
     ) -> list[Track[Thing]]:
         """`things` and `recognised` are all of these `kinds` in `area`. Returns the tracks that were given a view.

@@ -44,10 +44,14 @@ class Flicker:
         return cast(Image, cv2.LUT(image, tones.round().astype(np.uint8)))
 
     def _follow(self, sample: NDArray[np.float32], reference: NDArray[np.float32]) -> None:
+        glance = np.sort((sample - reference).ravel()[::31])
+        if abs(glance[len(glance) // 2] - self._shift) < _NOTICEABLE:
+            return
         unclipped = (sample > 2) & (sample < 253)
         now, before = sample[unclipped], reference[unclipped]
-        if not now.size or abs((shift := float(np.median(now - before))) - self._shift) < _NOTICEABLE:
+        if not now.size:
             return
+        shift = float(np.median(now - before))
         gain = float(np.median(before / np.maximum(now - self._shift, 1)))
         by_shift, by_gain = (
             np.minimum(abs(fitted - before), _OTHER_THING).mean()

@@ -28,6 +28,8 @@ _SHAKING, _RESTLESS_GRAIN = 0.6, 0.03
 """The share of the picture's corners that move, and the noise from which they may only seem to."""
 PERSISTS = 2.0
 """Seconds before the players are told. An arm passes over the lens in less."""
+_COVER_SOUGHT_EVERY = 0.11
+"""Seconds: less than anything must rest for before it is read."""
 _MEASURED_EVERY, _MOST_WINDOWS = 0.6, 12
 _SPOILS: dict[Fault, tuple[float, float]] = {"blurred": (0.02, 0.05), "noisy": (0.045, 0.13), "dark": (5.0, 10.0)}
 """Where readings begin to suffer, and where they mean nothing: blur in cow lengths beyond the taught picture's, noise
@@ -49,13 +51,15 @@ class Quality:
         self._whole: Thumbnail | None = None
         self._measures: deque[dict[Fault, float]] = deque(maxlen=3)
         self._spoilt_by: Fault | None = None
-        self._is_steady = True
+        self._is_steady, self._hidden, self._sought_at = True, 0.0, -math.inf
         self._good_at = self._whole_at = self._shaken_at = self._measured_at = -math.inf
         self._shaken_since = math.inf
 
     def check(self, frame: Registered) -> None:
         time, dark = frame.time, max(cv2.mean(frame.thumbnail)) < _DARK
-        hidden = 0.0 if dark else self._hidden_share(time, frame.thumbnail)
+        if dark or self._hidden > _MUCH / 3 or not 0 <= time - self._sought_at < _COVER_SOUGHT_EVERY:
+            self._hidden, self._sought_at = 0.0 if dark else self._hidden_share(time, frame.thumbnail), time
+        hidden = self._hidden
         self.blind = "dark" if dark else "covered" if hidden == 1 else None
         if self.blind is None and time - self._measured_at >= (_MEASURED_EVERY if self._is_steady else 0):
             self._measured_at = time
@@ -93,7 +97,7 @@ class Quality:
         if share <= _MUCH / 3:
             self._whole = thumbnail
         if share <= _MUCH or time - self._whole_at > _BECOMES_THE_TABLE:
-            self._contrast = usual + 0.1 * (contrast - usual)
+            self._contrast = usual + 0.15 * (contrast - usual)
         return min(float(share), 0.99)
 
     def _is_only_cleared(self, thumbnail: Thumbnail) -> bool:

@@ -1,9 +1,13 @@
 """Fills in the moves that nobody saw, steered by how the table lies afterwards."""
 
+import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
+from operator import itemgetter
+from typing import NamedTuple
 
 from companion.games.protocol import Move
 from companion.games.ushikoro import COW_VALUE, UshikoroState
@@ -66,17 +70,14 @@ class Gap:
     """The most moves that a story may have."""
 
 
-@dataclass(frozen=True)
-class _Guess:
+class _Guess(NamedTuple):
+    """`promise` only chooses which to keep."""
+
     story: Story
     move: Move
     weight: float
     promise: float = 1.0
     missed: Deed | None = None
-
-    @property
-    def priority(self) -> float:
-        return self.story.weight * self.weight * self.promise
 
 
 def turns_missed(story: Story, tally: Tally, time: float, spoilt_until: float) -> int:
@@ -96,14 +97,17 @@ def filled(stories: Sequence[Story], gap: Gap, givens: Givens, lines: Lines, flo
     level = [(story, story.line.length) for story in stories]
     while level:
         yield from (story for story, _ in level)
-        guesses = [(guess, began) for story, began in level for guess in _guesses(story, began, gap, givens, floor)]
-        guesses.sort(key=lambda pair: -pair[0].priority)
-        kept = guesses[: _WIDTH_OVER_TURNS if gap.turns else _WIDTH]
+        guesses = [
+            (story.weight * guess.weight * guess.promise, guess, began)
+            for story, began in level
+            for guess in _guesses(story, began, gap, givens, floor)
+        ]
+        kept = heapq.nlargest(_WIDTH_OVER_TURNS if gap.turns else _WIDTH, guesses, key=itemgetter(0))
         # Those that are kept stand for the rest, or the more ways a gap could have gone, the less likely it would seem.
-        share = sum(guess.priority for guess, _ in kept) / (sum(guess.priority for guess, _ in guesses) or 1)
+        share = sum(map(itemgetter(0), kept)) / (sum(map(itemgetter(0), guesses)) or 1)
         level = [
             (guess.story.extended(line, guess.weight / share).weighted(1, *filter(None, [guess.missed])), began)
-            for guess, began in kept
+            for _, guess, began in kept
             if (line := lines.after(guess.story.line, guess.move))
         ]
 
@@ -130,31 +134,22 @@ def _guesses(story: Story, began: int, gap: Gap, givens: Givens, floor: float) -
         return []
     if awaiting.kind == "roll":
         chances = unseen_chances(awaiting.cows, story.habits.chance("roll.pose", "standing")) if gap.rolls else []
+        tally = story.legend.tally(gap.tally)
         return [
             _Guess(
                 story,
                 {"type": "roll", "standing": up},
                 missed * chance,
-                _borne_out(state, up, story.legend.tally(gap.tally)),
+                _borne_out(state, up, tally),
                 None if excused else deed,
             )
             for up, chance in enumerate(chances)
         ]
     if not givens.reads_cards or guessed.count("reveal") >= gap.turns or state.turn > (gap.tally.die or state.turn) + 1:
         return []
-    reveals = list(product(*state.hands))
     ahead = (gap.shown.get(state.turn + turns) for turns in range(1, len(state.hands[0]) - 1))
-    later = [story.legend.showing(showing).numbers for showing in ahead if showing]
-    return [
-        _Guess(
-            story,
-            {"type": "reveal", "cards": list(cards)},
-            missed / len(reveals),
-            _unplayed(cards, later),
-            None if excused else deed,
-        )
-        for cards in reveals
-    ]
+    reveals = _reveals(state.hands, tuple(story.legend.showing(showing).numbers for showing in ahead if showing))
+    return [_Guess(story, move, missed / len(reveals), promise, None if excused else deed) for move, promise in reveals]
 
 
 def _borne_out(state: UshikoroState, standing: int, tally: Tally) -> float:
@@ -164,11 +159,14 @@ def _borne_out(state: UshikoroState, standing: int, tally: Tally) -> float:
     return 1.0 if pile is None or (state.stones[seat] + standing - pile) % COW_VALUE == 0 else _OFF_THE_PILE
 
 
-def _unplayed(cards: Sequence[int], later: Sequence[Sequence[int | None]]) -> float:
-    """Nobody plays a card twice before they are all taken back."""
-    return float(
-        _PLAYED_LATER ** sum(one == other for shown in later for one, other in zip(cards, shown, strict=False))
-    )
+@lru_cache(maxsize=256)
+def _reveals(hands: tuple[tuple[int, ...], ...], later: tuple[tuple[int | None, ...], ...]) -> list[tuple[Move, float]]:
+    """Each with its promise. Nobody plays a card twice before they are all taken back."""
+    reveals: list[tuple[Move, float]] = []
+    for cards in product(*hands):
+        repeats = sum(one == other for shown in later for one, other in zip(cards, shown, strict=False))
+        reveals.append(({"type": "reveal", "cards": list(cards)}, _PLAYED_LATER**repeats))
+    return reveals
 
 
 def _tapped_unseen(move: Move, position: int, time: float, givens: Givens) -> float:

@@ -59,7 +59,7 @@ def _were_played(showing: Showing, story: Story) -> bool:
 
 
 def _place(habit: str, showing: Showing, story: Story) -> list[Deed]:
-    last = story.last_cards.seats if story.last_cards else ()
+    last = cards.seats if (cards := story.last_cards) else ()
     pairs = [(now.card, then.card) for now, then in zip(showing.seats, last, strict=False) if now and then]
     usual = sum(math.dist((now.x, now.y), (then.x, then.y)) < _AT_ITS_PLACE * now.size for now, then in pairs)
     return [Deed(habit, "usual" if 2 * usual >= len(pairs) else "other")] if pairs else []
