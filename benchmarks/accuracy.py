@@ -16,7 +16,7 @@ import numpy as np
 
 from calibration.errors import CalibrationError
 from calibration.profile import Profile
-from calibration.profiles.learning import Learner
+from calibration.profiles.learner import Learner
 from calibration.teaching.folder import read_folder
 from calibration.teaching.teach import teach
 from companion.referee.posterior import RISK, standing_weights
@@ -73,13 +73,13 @@ def _dimmed(picture: Image) -> Image:
 
 
 def tally_table(table: Path, profile: Profile | None, dim: bool, learning: bool) -> Counter[str]:
-    learner, count = Learner(profile), Counter[str]()
+    learner, count = Learner.of(profile), Counter[str]()
     for label, picture in labelled_rolls(table):
         picture = _dimmed(picture) if dim else picture
-        seen = (learner.reader(profile) if profile else Reader()).read(picture)
+        seen = (learner.library.active.reader() if learner.library.active else Reader()).read(picture)
         count.update(tally_roll(label, seen))
         if profile and learning:
-            learner.learn(profile, picture, seen.cows)
+            learner.see_cows(learner.library.tenure, picture, seen.cows)
     return count
 
 

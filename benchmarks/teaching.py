@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from calibration.profiles.library import Library
 from companion.wizard.teacher import Teacher
 from models.training.film import Film
+from vision.detections import Image
 from vision.images import encode_jpeg, load_image, resize
 
 _12_MEGAPIXELS = (4608, 2592)
@@ -38,12 +40,17 @@ def enlarged(folder: Path, copy: Path) -> Path:
     return copy
 
 
-def wizard_waits(folder: Path) -> dict[str, object]:
-    """All its work from the first picture to a saved profile, though most is done while the cows are being handled."""
-    film, stills = Film(size=(1280, 720)), []
+def wizard_stills() -> Iterator[Image]:
+    """The herd stood up, and two throws."""
+    film = Film(size=(1280, 720))
     for standing in (16, 7, 6):
         film.table.put_cows("roll", standing, 16 - standing)
-        stills.append(film.still())
+        yield film.still()
+
+
+def wizard_waits(folder: Path) -> dict[str, object]:
+    """All its work from the first picture to a saved profile, though most is done while the cows are being handled."""
+    stills = list(wizard_stills())
     teacher, began, cpu_began = Teacher(folder / "draft"), time.perf_counter(), time.process_time()
     for still in stills:
         teacher.see(still)

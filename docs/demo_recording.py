@@ -15,10 +15,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from calibration.profiles.learner import Learner
 from calibration.profiles.profile_file import save_profile
 from calibration.teaching.folder import read_folder
 from calibration.teaching.teach import teach
-from companion.camera.watching import Notebook, filmed, watch
+from companion.camera.watching import Notebook, Viewing, watch
 from companion.demo import PLAYERS, PROFILE, RECORDING, load_demo_profile
 from companion.match import Seat
 from models.training.film import Film
@@ -35,7 +36,6 @@ def _counted_first(game: FilmedGame, standing: int) -> None:
     game.take_up_the_herd()
     with game.film.hand("roll"):
         game.table.put_cows("roll", standing=game.state.awaiting.cows)
-        game.table.put_cows("outside", standing=1)  # A spare cow, which stays for the rest of the game.
     game.film.hold(_PAUSE)
     game.roll(standing)
 
@@ -76,9 +76,8 @@ _HABITS: dict[int, Callable[[FilmedGame, Any], object]] = {
 
 
 def act(seed: int) -> FilmedGame:
-    game = FilmedGame(len(PLAYERS), pause=_PAUSE, size=_SIZE, fps=_FPS, seed=seed, noise=0)
+    game = FilmedGame(len(PLAYERS), pause=_PAUSE, supply=True, size=_SIZE, fps=_FPS, seed=seed, noise=0)
     game.film.hold(_WHILE_THE_BROWSER_OPENS)
-    game.sort_cards([1, 2, 3])
     for number, move in enumerate(DEMO_MOVES):
         _HABITS.get(number, FilmedGame.play)(game, move)
     game.clear_up()
@@ -106,13 +105,14 @@ def main() -> None:
     if arguments.film:
         encode(game.film)
     with tempfile.TemporaryDirectory() as folder:
-        photos = game.film.write_teaching_folder(Path(folder), sets=len(PLAYERS), marks=True)
+        photos = game.film.write_teaching_folder(Path(folder), sets=0, marks=True)
+        (photos / "zones.json").unlink()
         save_profile(teach(read_folder(photos), "Demo"), PROFILE)
 
-    notebook = Notebook([Seat(name, colour, card_set) for card_set, (name, colour) in enumerate(PLAYERS)])
+    notebook = Notebook([Seat(name, colour) for name, colour in PLAYERS])
     with closing(Recording(RECORDING)) as recording:
-        profile = load_demo_profile()
-        ending = watch(filmed(recording, profile), notebook, profile.card_sets, lambda *remark: print(*remark[:2]))
+        viewing = Viewing(recording, Learner.of(load_demo_profile()), notebook.snapshot())
+        ending = watch(viewing, notebook, (), lambda *remark: print(*remark[:2]))
     followed = [dict(step.move) for step in ending.game.steps]
     if followed != game.moves or ending.game.doubts:
         sys.exit(f"The demo goes wrong or leaves a doubt by {ending.time:.0f} s. Try --film with another --seed.")

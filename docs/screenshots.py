@@ -42,7 +42,7 @@ def save(picture, name):
 def start_demo(server, names):
     server.services.profiles.borrow(load_demo_profile())
     server.camera.set_source(parse_source(str(RECORDING)))
-    seats = [Seat(names[number], colour, number) for number, (_, colour) in enumerate(PLAYERS)]
+    seats = [Seat(names[number], colour) for number, (_, colour) in enumerate(PLAYERS)]
     server.table.start("ushikoro", seats)
 
 

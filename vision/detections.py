@@ -86,7 +86,7 @@ Piece: TypeAlias = Cow | Die | Stone
 class Card:
     """A face-up role card: `number` 1 to 4 of the taught colour set `colour_set`.
 
-    Where colours are not read it has no set. A number from `FIRST_PICTURE` up only names its picture, which may be a back.
+    Where colours are not read it has no set. A number from `FIRST_PICTURE` up names a picture, maybe a back.
     """
 
     x: float

@@ -54,7 +54,9 @@ class Reader:
             self.examiner.revised(image, cow, self.classifier.sizes) if self.is_doubted(cow) else cow for cow in cows
         )
 
-    def with_cards(self, image: Image, region: Box | None, pieces: Detections, dice: Sequence[Die] = (), known: Sequence[Card] = ()) -> Detections:
+    def with_cards(
+        self, image: Image, region: Box | None, pieces: Detections, dice: Sequence[Die] = (), known: Sequence[Card] = ()
+    ) -> Detections:
         """Adds the cards but the `known`, and drops the pieces that are only printed on them. `dice` lie there too."""
         if self.deck is None:
             return pieces

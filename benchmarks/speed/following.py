@@ -17,8 +17,9 @@ import numpy as np
 from benchmarks.speed import Figure
 from benchmarks.speed.reading import SIZE
 from calibration.profile import Profile
+from calibration.profiles.learner import Learner
 from companion import demo
-from companion.camera.watching import Notebook, filmed, watch
+from companion.camera.watching import Notebook, Viewing, watch
 from companion.match import Seat
 from companion.services import Services
 from tests.support.filmed_game import DEMO_MOVES, FilmedGame, FilmStream
@@ -30,11 +31,12 @@ _4K = (3840, 2160)
 _SETTLING_SECONDS = 3
 _DECODE = "import cv2, sys\nvideo = cv2.VideoCapture(sys.argv[1], cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])\n"
 _DECODE += "while video.read()[0]: pass"
+_HUNTING = "eq=brightness='0.15*sin(2*PI*t/1.5)':eval=frame"
 _SEATS = [Seat(name, card_set=number) for number, name in enumerate("ABC")]
 
 
 def watching(table: Path | None, scratch: Path) -> Iterator[Figure]:
-    """Both as processes of their own, start-up included."""
+    """Both as processes of their own, start-up included. It needs ffmpeg."""
     video, profile, players, moves = demo.RECORDING, demo.PROFILE, len(demo.PLAYERS), len(DEMO_MOVES)
     if table:
         record = json.loads((table / "game.json").read_text(encoding="utf-8"))["record"]
@@ -45,16 +47,19 @@ def watching(table: Path | None, scratch: Path) -> Iterator[Figure]:
             len(record["moves"]),
         )
         _cpu_of(*MAKIBA, "teach", table / "teach", "--out", profile)
-    decoding, _ = _cpu_of(sys.executable, "-c", _DECODE, video)
-    ours, output = _cpu_of(
-        *MAKIBA, "watch", video, "--profile", profile, "--players", ",".join("ABCD"[:players]), "--keep-going", "--json"
-    )
-    followed = len(json.loads(output)["moves"])
-    detail = (
-        f"{ours:.1f} s against {decoding:.1f} s on {video.parent.name}/{video.name}; {followed} of {moves} moves made"
-    )
-    # A watch that stopped early has not earned its figure.
-    yield Figure("CPU for watch, against decoding", ours / decoding if followed == moves else np.inf, 4, "×", detail)
+    hunting = scratch / "hunting.mp4"
+    subprocess.run(["ffmpeg", "-v", "error", "-i", video, "-vf", _HUNTING, "-preset", "veryfast", hunting], check=True)
+    for measure, film, target in (("CPU for watch", video, 3), ("The same with hunting exposure", hunting, 5)):
+        decoding, _ = _cpu_of(sys.executable, "-c", _DECODE, film)
+        names = ",".join("ABCD"[:players])
+        ours, output = _cpu_of(
+            *MAKIBA, "watch", film, "--profile", profile, "--players", names, "--keep-going", "--json"
+        )
+        followed = len(json.loads(output)["moves"])
+        detail = f"{ours:.1f} s against {decoding:.1f} s on {video.parent.name}; {followed} of {moves} moves made"
+        # A watch that stopped early has not earned its figure.
+        ratio = ours / decoding if followed == moves else np.inf
+        yield Figure(f"{measure}, against decoding", ratio, target, "×", detail)
 
 
 def standing_by(profile: Profile, scratch: Path, seconds: float) -> Iterator[Figure]:
@@ -74,7 +79,7 @@ def standing_by(profile: Profile, scratch: Path, seconds: float) -> Iterator[Fig
         decoding = time.process_time() - began
 
     running = Services(scratch / "still")
-    running.camera.set_profile(profile)
+    running.profiles.borrow(profile)
     running.camera.set_source(VideoFile(video))
     running.camera.start()
     try:
@@ -118,7 +123,8 @@ def _cpu_beyond_frames(stream: Stream, profile: Profile) -> tuple[float, int]:
 
     frames: Any = SimpleNamespace(grab=timed(stream.grab), retrieve=timed(stream.retrieve))
     began = time.process_time()
-    game = watch(filmed(frames, profile), Notebook(_SEATS), profile.card_sets, print).game
+    notebook = Notebook(_SEATS)
+    game = watch(Viewing(frames, Learner.of(profile), notebook.snapshot()), notebook, profile.card_sets, print).game
     return time.process_time() - began - making, len(game.steps)
 
 

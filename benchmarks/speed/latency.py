@@ -27,7 +27,7 @@ _SET_UP = (
 
 def measure(profile: Profile, scratch: Path, rolls: int) -> Iterator[Figure]:
     camera, server = Phone(), Server(scratch / "latency")
-    server.camera.set_profile(profile)
+    server.services.profiles.borrow(profile)
     server.camera.set_source(camera)
     boards: list[tuple[float, str]] = []
     page = threading.Thread(target=_listen, args=(server.http.stream(), boards), daemon=True)
@@ -72,7 +72,7 @@ def _play(
 ) -> float:
     """Pushes frames in real time until there is a verdict. Gives when frame `left` was pushed."""
     # A new game starts with a reading of the whole table.
-    while server.camera.steady() is None:
+    while not ((seen := server.camera.overview()) and seen[0].regions):
         camera.push(frames[0])
         time.sleep(1 / _FPS)
     began = time.monotonic()

@@ -41,7 +41,7 @@ class Learner:
         executor: Executor | None = None,
         is_cafe: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`folder` keeps the draft; in a café, without its rolls. With no `executor`, of one thread, all is done at once."""
+        """`folder` keeps the draft; in a café, without its rolls. `executor` has one thread; with none, calls wait."""
         self.library, self._folder, self._executor, self._is_cafe = library, folder, executor, is_cafe
         self.draft = self._written = load_draft(folder) if folder else Draft()
         self.dropped_corrections = 0

@@ -77,6 +77,14 @@ class Library:
             raise ProfileError("profile_unreadable", f"{path}: no such profile", file=path.name)
         return path
 
+    def up_to_date(self, profile_id: str) -> Path:
+        """The profile's file, with all that play has taught in it."""
+        with self._lock:
+            self.save()
+            if _learnt_path(path := self.path(profile_id)).exists():
+                self._load(profile_id)
+            return path
+
     def resume(self) -> None:
         """Takes up the profile that was last in use, if there was one."""
         try:

@@ -36,7 +36,7 @@ class Lessons:
         self._is_over = game.state.finished
 
     def teach_roll(self, game: Snapshot, position: int, evidence: Evidence) -> None:
-        """As the players corrected or answered it. A taught camera learns only the cows that it had wrong or doubted."""
+        """As the players corrected or answered it. A taught camera learns only what it had wrong or doubted."""
         is_taught = self._learner.library.active is not None
         marks = zip(evidence.cows, evidence.reading, strict=False)
         news = (

@@ -92,9 +92,8 @@ class Observer:
     def _seek_fields(self, time: float) -> None:
         """A herd may hide its card's edge, until it is picked up."""
         tracker = self._scene.tracker
-        cows = [
-            one.centre for one in (*tracker.lying(Cow), *tracker.left_since(-math.inf)) if isinstance(one.thing, Cow)
-        ]
+        cows = [one.centre for one in tracker.lying(Cow)]
+        cows += (one.centre for one in tracker.left_since(-math.inf) if isinstance(one.thing, Cow))
         if len(cows) < len(FIELDS) or self._scene.motion.arms.any():
             return
         self._seek_at, self._seek_every = time + self._seek_every, self._seek_every * _LESS_OFTEN

@@ -36,7 +36,7 @@ class Pipeline:
     def __init__(
         self, learner: Learner, first: Image, card_sets: Sequence[int | None] = (), executor: Executor | None = None
     ) -> None:
-        """`first` is a frame of the camera. `card_sets` are the seats' in a game: unless all are taught, none is used."""
+        """`first` is a frame of the camera. `card_sets` are the seats' in a game, and used if all are taught."""
         self.learner, self.tenure, self.card_sets = learner, learner.library.tenure, tuple(card_sets)
         self.profile = profile = learner.library.active
         by_colour = not card_sets or (profile is not None and set(card_sets) <= set(profile.card_sets))
@@ -57,7 +57,7 @@ class Pipeline:
         self._logged = ""
 
     def goes_on_with(self, frame: Frame, card_sets: Sequence[int | None]) -> bool:
-        """Whether the tracks still hold: it is the same camera and table, and the profile has at most learnt something."""
+        """Whether the tracks still hold: the camera and table are the same, though the profile may have learnt."""
         library = self.learner.library
         is_same = (self.tenure, self.card_sets) == (library.tenure, tuple(card_sets))
         return is_same and _view_of(self.profile) == _view_of(library.active) and self.scene.goes_on_with(frame)

@@ -1,6 +1,7 @@
 """What `serve` and `demo` share: opening the data folder, and serving until Ctrl-C or Quit."""
 
 import atexit
+import itertools
 import os
 import signal
 import sys
@@ -17,7 +18,7 @@ from calibration.errors import CalibrationError
 from companion.cli._console import Console, console_for
 from companion.cli._faults import describe
 from companion.cli._invitation import invitation
-from companion.host import network
+from companion.host import memory, network
 from companion.host.awake import SleepGuard
 from companion.host.language import gettext
 from companion.host.server import ListenError
@@ -31,13 +32,14 @@ from vision.sources import Phone, SourceError, macos
 TONIGHT = "tonight"
 
 _STOP_SECONDS = 1.4
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _POLLS_A_TRIM = 0.1, 50
 _SWITCH_SECONDS = 0.001  # a tap passes through many threads, and by default each may wait 5 ms for the camera's
 
 
 @contextmanager
 def opened(data_dir: Path, host: str) -> Iterator[tuple[Services, Console]]:
     running = None
+    memory.share_heaps()
     with console_for(data_dir) as console:
         try:
             running = Services(data_dir, host)
@@ -100,7 +102,11 @@ def _stand_by(running: Services, console: Console) -> None:
 
     pause = macos.run_loop if sys.platform == "darwin" else time.sleep
     with closing(SleepGuard(warn_of_sleep)) as guard:
-        while not running.quit_asked.is_set():
+        for poll in itertools.count():
+            if running.quit_asked.is_set():
+                return
+            if poll % _POLLS_A_TRIM == 0:
+                memory.give_back()
             guard.follow(running.table.snapshot())
             pause(_POLL_SECONDS)
 

@@ -15,14 +15,14 @@ from vision.sources import parse_source
 @_options.listening_options
 @_options.data_dir_option("a temporary folder, so that your own history is left alone")
 def command(host: str, port: int | None, no_browser: bool, data_dir: Path | None) -> None:
-    """Run the companion on a bundled recording of a game, which plays itself to the end."""
+    """Run the companion on a bundled recording of a first game, which plays itself to the end."""
     with (
         tempfile.TemporaryDirectory(prefix="makiba-demo-", ignore_cleanup_errors=True) as scratch,
         _serving.opened(data_dir or Path(scratch), host) as (running, console),
     ):
         running.profiles.borrow(load_demo_profile())
         running.camera.set_source(parse_source(str(RECORDING)))
-        seats = [Seat(name, colour, card_set) for card_set, (name, colour) in enumerate(PLAYERS)]
+        seats = [Seat(name, colour) for name, colour in PLAYERS]
         _serving.serve_until_stopped(
             running,
             console,

@@ -1,4 +1,4 @@
-"""A generated recording of one whole game, and the profile of its table. `docs/demo_recording.py` makes both."""
+"""A generated recording of a first game, and the profile of its cows. `docs/demo_recording.py` makes both."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from calibration.profiles.profile_file import load_profile
 RECORDING = Path(__file__).with_name("game.mp4")
 PROFILE = Path(__file__).with_name("table.profile")
 PLAYERS = (("Aki", "red"), ("Ben", "blue"), ("Chie", "yellow"))
-"""Names and colours, in the order of their card sets."""
+"""Names and colours, clockwise."""
 
 __all__ = ["PLAYERS", "PROFILE", "RECORDING", "load_demo_profile"]
 

@@ -61,7 +61,9 @@ def calls_of(stories: Sequence[Story], dropped: Sequence[Dropped]) -> list[Call]
     calls = []
     for position, (step, source) in enumerate(zip(best.line.steps, best.sources, strict=True)):
         differing = [rival for rival in rivals if len(rival[1]) <= position or rival[1][position] is not step]
-        risk = sum(story.weight for story, _ in differing) / sum(story.weight for story, _ in rivals) if differing else 0
+        risk = (
+            sum(story.weight for story, _ in differing) / sum(story.weight for story, _ in rivals) if differing else 0
+        )
         risk += sum(one.share for one in dropped if one.differs(position, step.move, source))
         rival = differing[0][0] if differing else best
         reason = (

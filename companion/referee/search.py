@@ -17,7 +17,7 @@ from companion.referee.legend import Legend
 from companion.referee.stories import Dropped, Line, Lines, Story
 from companion.referee.ushikoro.gaps import Gap, Givens, Tap, filled, turns_missed
 from companion.referee.ushikoro.gauges import Check
-from companion.referee.ushikoro.reveals import as_no_reveal, as_reveal, reveal_deeds
+from companion.referee.ushikoro.reveals import as_no_reveal, as_reveal, as_tapped, reveal_deeds
 from companion.referee.ushikoro.rolls import as_no_roll, as_roll, completions, is_complete, roll_deeds
 
 _WIDTH, _MOST_TAKINGS = 64, 200
@@ -118,7 +118,7 @@ class StorySearch:
             return [story for story in stories if story.line.length >= what.length] + tapped
         had_it = [story._replace(joined=story.joined - {what.id}) for story in stories if what.id in story.joined]
         others = [story for story in stories if what.id not in story.joined]
-        passing = had_it + [_passing(story, what) for story in others]
+        passing = had_it + [_passing(story, what, self.givens) for story in others]
         if not others or (isinstance(what, Herd) and not what.likely):
             return passing
         best = max(story.weight for story in passing)
@@ -189,8 +189,10 @@ def _moments(events: Sequence[Event], unseen: Sequence[tuple[float, float]], tap
     return sorted(moments, key=lambda moment: moment.what.time)
 
 
-def _passing(story: Story, event: Event) -> Story:
+def _passing(story: Story, event: Event, givens: Givens) -> Story:
     if isinstance(event, Showing):
+        if story.line.length - 1 in givens.pinned and (legend := as_tapped(event, story, givens.hints)):
+            return story._replace(legend=legend)
         weight, deeds = as_no_reveal(event, story)
         return story.weighted(weight, *deeds)
     weight, deeds = as_no_roll(event, story)

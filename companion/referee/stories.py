@@ -1,7 +1,6 @@
 """A story is one way to explain all that was seen: a line of play, and which event each move came from."""
 
 import math
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from companion.games.errors import GameError

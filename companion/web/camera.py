@@ -40,6 +40,11 @@ class _Verdict(_Tap):
     move: dict[str, Any] | None = None
 
 
+class _Naming(_Tap):
+    question: str
+    answer: StrictInt | None
+
+
 class _Settlement(_Tap):
     notice: str
     right: Literal["table", "score"]
@@ -85,6 +90,15 @@ def answer() -> dict[str, object]:
     return _done()
 
 
+@blueprint.post("/picture")
+def name_picture() -> dict[str, object]:
+    """It is about a card and no move, so it holds however the game has gone on."""
+    tap, game = read_json(_Naming), services().table.snapshot()
+    with services().camera.answering(game.revision if game else tap.revision) as answers:
+        answers.name_picture(tap.question, tap.answer)
+    return _done()
+
+
 @blueprint.post("/again")
 def again() -> dict[str, object]:
     with services().camera.answering(read_json(_Tap).revision) as answers:
@@ -112,7 +126,7 @@ def notice() -> dict[str, object]:
 def report() -> Response:
     game = services().table.snapshot()
     roll = next((roll for roll in reversed(game.rolls if game else ()) if roll.step.evidence), None)
-    packed = roll and roll.step.evidence and misread_report(roll, roll.step.evidence, services().camera.profile)
+    packed = roll and roll.step.evidence and misread_report(roll, roll.step.evidence, services().profiles.active)
     if not packed:
         abort(404, gettext("There is no photo of a roll to report."))
     return _uncached(send_file(io.BytesIO(packed), "application/zip", True, "makiba-misread.zip"))

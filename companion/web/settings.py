@@ -104,7 +104,7 @@ def offered() -> StoredSettings | None:
 def forget_guests() -> ResponseReturnValue:
     services().recorder.delete_all()
     services().table.amend(services().store.players.forget_past_guests)
-    services().tutor.apprentice.forget_rolls()
+    services().learner.forget_draft(keep_cards=True)
     return _saved(gettext("Past games' photos and guests' names were forgotten."))
 
 

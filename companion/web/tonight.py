@@ -7,8 +7,8 @@ from typing import Any
 from flask import Blueprint, Response, abort, current_app, jsonify, render_template
 from flask_babel import gettext
 
+from calibration.profiles.recognising import Recognition
 from companion.games.ushikoro import USHIKORO
-from companion.tutor.recognising import Recognition
 from companion.web import access, joining
 from companion.web.context import services
 from companion.web.wizard import wording
@@ -18,7 +18,7 @@ blueprint = Blueprint("tonight", __name__)
 _LOOK_AGAIN_SECONDS = 5.0
 _CONNECTED_SECONDS = 15.0
 _LISTED_SECONDS = 30 * 60.0
-_SEEING = ("opening", "untaught", "watching", "hand")
+_SEEING = ("opening", "watching", "hand")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _sight() -> _Sight:
         return _Sight(wording.no_picture(status), needs_set_up=status.state == "lost")
     if status.state not in _SEEING:
         return _Sight(gettext("The camera cannot see the table well. The game's screen says why."))
-    recognition = services().tutor.recognition if game and not game.state.finished else _recognition()
+    recognition = status.recognition if game and not game.state.finished else _recognition()
     return _worded(recognition) if recognition else _Sight(gettext("The picture is coming through."), is_fine=True)
 
 
@@ -97,6 +97,6 @@ def _recognition() -> Recognition | None:
     """Matching a picture to the taught tables is too slow to do at every poll."""
     latest: tuple[float, Recognition | None] | None = current_app.extensions.get(__name__)
     if latest is None or time.monotonic() - latest[0] > _LOOK_AGAIN_SECONDS:
-        found = services().tutor.look_for_table()
+        found = services().camera.recognise()
         latest = current_app.extensions[__name__] = time.monotonic(), found
     return latest[1]

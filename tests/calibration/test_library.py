@@ -1,23 +1,31 @@
-from dataclasses import replace
-
 import pytest
 
 from calibration.errors import ProfileError
 from calibration.lesson import MAX_CORRECTIONS
+from calibration.profiles.learner import Learner
 from calibration.profiles.library import Library
+from calibration.profiles.profile_file import load_profile
 from calibration.teaching import corrections
 from calibration.teaching.fitting import FittedClassifier, HeldOut
 from tests.support.lessons import made_up_profile, plain_picture
-from tests.support.waiting import wait_until
+from vision.cards.loose import CUT_SIZE, LooseCard
+from vision.cards.quads import UNIT_QUAD
+from vision.detections import Cow
 
 FRAME = plain_picture(200, (320, 180))
 
 
 @pytest.fixture
 def library(tmp_path):
-    opened = Library(tmp_path, settle_s=3600)
-    yield opened
-    opened.close()
+    return Library(tmp_path)
+
+
+def correct(library, key, *labels):
+    learner = Learner(library)
+    learner.label_cows(
+        library.tenure, key, FRAME, [Cow(*centre, 24, standing, 1.0, True) for centre, standing in labels]
+    )
+    return learner
 
 
 @pytest.fixture
@@ -45,18 +53,23 @@ def corrected(profile):
     return [(fix.photo.name.removeprefix("correction "), fix.marks) for fix in profile.lesson.corrections[1:]]
 
 
-def test_habits_are_kept_with_the_profile_that_they_were_played_with(library, tmp_path):
+def test_what_one_table_teaches_is_kept_with_it_and_never_goes_to_another(library, tmp_path):
     habits = {"roll.motion": {"none": 6.0}, "roll.motion@1": {"none": 2.0}}
-    library.add(made_up_profile("Kitchen"))
-    library.keep_habits(library.active, habits)
-    another = replace(library.active, lesson=replace(library.active.lesson, poses=()))
-    library.keep_habits(another, {"roll.motion": {"tumbled": 6.0}})
-    assert reopened(tmp_path).active.lesson.habits == habits
+    card = LooseCard(UNIT_QUAD / 10, plain_picture(200, CUT_SIZE))
+    learner, kitchen = Learner(library), library.add(made_up_profile("Kitchen"))
+    tenure = library.tenure
+    learner.keep_habits(tenure, habits)
+    learner.label_pictures(tenure, {2: card})
+    library.add(made_up_profile("Café"))
+    learner.keep_habits(tenure, {"roll.motion": {"tumbled": 6.0}})
+    learner.label_pictures(tenure, {3: card})
+
+    cafe, kitchen = reopened(tmp_path).active.lesson, load_profile(library.path(kitchen)).lesson
+    assert (cafe.habits, cafe.single_cards) == ({}, {})
+    assert (kitchen.habits, list(kitchen.single_cards)) == (habits, [(None, 2)])
 
 
 def test_the_profile_last_used_is_in_use_after_a_restart(library, tmp_path):
-    heard = []
-    library.subscribe(lambda profile: heard.append(profile and profile.name))
     kitchen = library.add(made_up_profile("Kitchen"))
     library.add(made_up_profile("居間"))
     assert reopened(tmp_path).active.name == "居間"
@@ -64,7 +77,6 @@ def test_the_profile_last_used_is_in_use_after_a_restart(library, tmp_path):
     assert reopened(tmp_path).active.name == "Kitchen"
     library.delete(kitchen)
     assert reopened(tmp_path).active is None
-    assert heard == ["Kitchen", "居間", "Kitchen", None]
 
 
 def test_names_are_kept_apart_and_never_become_paths(library, tmp_path):
@@ -86,11 +98,10 @@ def test_a_damaged_profile_is_reported_and_left_alone(library, tmp_path):
     assert path.read_bytes() == half
 
 
-def test_a_correction_is_learnt_in_the_background_and_kept(tmp_path, fits):
-    library = Library(tmp_path, settle_s=0)
+def test_a_correction_is_learnt_and_kept(tmp_path, fits):
+    library = Library(tmp_path)
     library.add(made_up_profile())
-    library.add_correction("7:3", FRAME, [((200, 100), False)])
-    wait_until(lambda: corrected(library.active))
+    correct(library, "7:3", ((200, 100), False))
     kept = reopened(tmp_path).active
     assert corrected(kept) == [("7:3", (((100, 50), False),))]
     picture = kept.lesson.corrections[-1].photo.image()
@@ -99,38 +110,33 @@ def test_a_correction_is_learnt_in_the_background_and_kept(tmp_path, fits):
 
 def test_flipping_again_replaces_a_correction_and_flipping_back_withdraws_it(library, fits):
     library.add(made_up_profile())
-    library.add_correction("7:3", FRAME, [((200, 100), False)])
-    library.add_correction("7:3", FRAME, [((100, 100), True)])
-    library.learn_now()
-    assert (corrected(library.active), len(fits)) == ([("7:3", (((50, 50), True),))], 1)
-    library.add_correction("7:3", FRAME, [])
-    library.learn_now()
+    correct(library, "7:3", ((200, 100), False))
+    correct(library, "7:3", ((100, 100), True))
+    assert corrected(library.active) == [("7:3", (((50, 50), True),))]
+    correct(library, "7:3")
     assert corrected(library.active) == []
 
 
 def test_a_correction_that_makes_the_teaching_photos_read_worse_is_dropped(library, fits):
     library.add(made_up_profile())
-    library.add_correction("harmful", FRAME, [((200, 100), False)])
-    library.add_correction("helpful", FRAME, [((200, 100), True)])
-    library.learn_now()
+    learner = correct(library, "harmful", ((200, 100), False))
+    correct(library, "helpful", ((200, 100), True))
     assert [key for key, _ in corrected(library.active)] == ["helpful"]
-    assert (library.dropped_corrections, library.active.verdict.score.right) == (1, 3)
+    assert (learner.dropped_corrections, library.active.verdict.score.right) == (1, 3)
 
 
 def test_corrections_can_be_forgotten_and_the_oldest_make_room(library, tmp_path, fits):
     profile_id = library.add(made_up_profile())
     for roll in range(MAX_CORRECTIONS + 2):
-        library.add_correction(str(roll), FRAME, [((200, 100), True)])
-    library.learn_now()
+        correct(library, str(roll), ((200, 100), True))
     assert library.active.lesson.corrections[0].photo.name == "correction 2"
     assert library.entries()[0].corrected_cows == MAX_CORRECTIONS
-    library.forget_corrections(profile_id)
+    Learner(library).forget_play(profile_id)
     assert reopened(tmp_path).active.lesson.corrections == fits[-1].corrections == ()
 
 
 def test_a_borrowed_profile_learns_but_writes_nothing(library, tmp_path, fits):
     library.borrow(made_up_profile())
-    library.add_correction("7:3", FRAME, [((200, 100), False)])
-    library.learn_now()
+    correct(library, "7:3", ((200, 100), False))
     assert len(corrected(library.active)) == 1
     assert list(tmp_path.iterdir()) == []

@@ -25,7 +25,7 @@ PLACES = {
 CHANCES = {"S": 0.999, "f": 0.001, "?": 0.7, "¿": 0.3}
 """That a cow stands, by its letter."""
 SECOND_THOUGHTS = 0.75
-_PATCH = np.full((120, 120, 3), 200, np.uint8)
+PATCH = np.full((120, 120, 3), 200, np.uint8)
 
 
 def outline(place):
@@ -36,11 +36,11 @@ def outline(place):
 class Sitting:
     """Each method is something that happens at the table, and takes a second or so."""
 
-    def __init__(self, players=3, cards_taught=True, seed=0, door=None, taught=True, habits=None):
+    def __init__(self, players=3, cards_taught=True, seed=0, door=None, habits=None):
         self.door = door or Notebook([Seat(f"P{seat}", card_set=seat) for seat in range(players)])
         self.random, self.ids, self.now = random.Random(seed), itertools.count(), 0.0
         self.herd, self.showing, self.lying = [], [], {}
-        self.follower = self._follower((range(4) if cards_taught else ()) if taught else None, habits)
+        self.follower = self._follower(range(4) if cards_taught else (), habits)
 
     def _follower(self, card_sets, habits):
         follower = Follower(self.door, self.door.snapshot(), 0, habits)
@@ -95,7 +95,7 @@ class Sitting:
         for pose in poses:
             (x, y), chance = self._free_spot(place, cows), CHANCES[pose]
             cow = Cow(x, y, 40, chance > 0.5, max(chance, 1 - chance), pose in "Sf", 1.0, chance)
-            cows.append(self.sighting(cow, crop=Crop(_PATCH, (x - 60, y - 60)), **how))
+            cows.append(self.sighting(cow, crop=Crop(PATCH, (x - 60, y - 60)), **how))
         return cows
 
     def sighting(self, thing, **how):
@@ -136,7 +136,7 @@ class Sitting:
         changes = []
         if die and [one.thing.value for one in self.lying.get("die", ())] != [die]:
             changes += self.gone(self.lying.get("die", ()))
-            changes += self._hold("die", [self.sighting(Die(40 * die, 40, 25, die, 0.99, True))])
+            changes += self._hold("die", [self.sighting(self.die_showing(die))])
         for place, count in (*enumerate(stones), *fields.items()):
             there = self.lying.get(place, [])
             more = self.cows("S" * (count - len(there)), place) if place in PLACES else self._stones(place, count)
@@ -144,6 +144,9 @@ class Sitting:
             self._hold(place, there[:count] + more)
         if changes:
             self.see(*changes, after=1)
+
+    def die_showing(self, face):
+        return Die(40 * face, 40, 25, face, 0.99, True)
 
     def _stones(self, seat, count):
         x, y = HOMES[seat]
@@ -170,7 +173,7 @@ class Sitting:
         self.clear_cards()
         self.lay_out(**table)
         self.now += 4
-        self.showing = [self.sighting(card, turned=turned, crop=Crop(_PATCH, (0, 0))) for card in cards]
+        self.showing = [self.sighting(card, turned=turned, crop=Crop(PATCH, (0, 0))) for card in cards]
         self.see(*self.showing)
 
     def clear_cards(self):

@@ -46,11 +46,14 @@ class Live(Sitting):
         monkeypatch.setattr(Pipeline, "see", see)
         monkeypatch.setattr(Scene, "interval", 0)
         running.table.start("ushikoro", [Seat(name, card_set=seat) for seat, name in enumerate(("Aki", "Ben"))])
-        self.camera.on_correction = lambda key, image, cows: self.taught.append((key, image.shape, cows))
-        self.camera.set_profile(profile)
+        monkeypatch.setattr(running.learner, "label_cows", self._label)
+        running.profiles.borrow(profile)
         self.camera.set_source(webcam)
         self.camera.start()
         self.see()
+
+    def _label(self, _tenure, key, image, cows):
+        self.taught.append((key, image.shape, [((cow.x, cow.y), cow.standing) for cow in cows]))
 
     def _follower(self, card_sets, habits):
         return None

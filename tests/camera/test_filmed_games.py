@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 
-from companion.camera.watching import Notebook, filmed, watch
+from calibration.profiles.learner import Learner
+from companion.camera.watching import Notebook, Viewing, watch
 from companion.match import Seat
 from tests.support.filmed_game import FilmedGame, FilmStream
 from vision.view.motion import Motion
@@ -18,7 +19,7 @@ def follow(game, profile, camera=None, wrong=()):
     """Follows the film with nobody to tap, and checks all moves but those expected to be `wrong`."""
     game.film.hold(0.5)
     heard, notebook = [], Notebook([Seat(f"P{seat}", card_set=seat) for seat in game.seats])
-    moments = filmed(FilmStream(game.film, camera), profile)
+    moments = Viewing(FilmStream(game.film, camera), Learner.of(profile), notebook.snapshot())
     ending = watch(moments, notebook, profile.card_sets, lambda time, what, _: heard.append((time, what)))
     made = [game.moves[at] if at in wrong else dict(move) for at, move in enumerate(ending.game.moves)]
     assert made == game.moves
@@ -185,7 +186,8 @@ def test_rolls_out_of_focus_are_in_doubt_and_the_cause_is_named_within_five_seco
     game.play(3, 3).film.hold(0.5)
     stream = FilmStream(game.film, lambda time, image: cv2.GaussianBlur(image, (0, 0), 2.6) if time > began else image)
     heard, notebook = [], Notebook([Seat(f"P{seat}", card_set=seat) for seat in game.seats])
-    ending = watch(filmed(stream, film_profile), notebook, (0, 1), lambda time, what, _: heard.append((time, what)))
+    viewing = Viewing(stream, Learner.of(film_profile), notebook.snapshot())
+    ending = watch(viewing, notebook, (0, 1), lambda time, what, _: heard.append((time, what)))
     assert set(ending.game.doubts) == set(range(1, len(ending.game.moves)))
     assert next(time for time, what in heard if what == "blurred") - began < 5
     assert ending.fault == "blurred"

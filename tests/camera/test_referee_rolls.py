@@ -181,13 +181,6 @@ def test_a_throw_before_any_cards_is_pointed_out_with_its_photo():
     assert (at.rolls, at.notices) == ([2], ())
 
 
-def test_an_untaught_camera_only_proposes():
-    at = Sitting(taught=False)
-    at.tap("reveal", cards=[4, 2, 2])
-    at.throw("SSSf")
-    assert (at.rolls, at.question.standing) == ([], 3)
-
-
 def test_cows_played_with_long_after_the_game_change_nothing():
     at = Sitting(2)
     for number in (1, 2, 3, 1, 2):

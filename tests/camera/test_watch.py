@@ -94,7 +94,6 @@ def test_each_throw_of_real_dice_is_read_once():
         ({"players": "Aki"}, "2 to 4 players"),
         ({"players": "Aki,,Ben"}, "name"),
         ({"players": "Aki､Ａｋｉ"}, "different name"),
-        ({"players": "A,B,C,D"}, "D's cards were not taught"),
         ({"options": ("--sets", "0,0,1")}, "a different set"),
         ({"options": ("--sets", "0,x")}, "a different set"),
         ({"options": ("--first", "3")}, "first player"),

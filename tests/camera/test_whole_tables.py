@@ -29,7 +29,7 @@ def test_a_whole_game_is_followed_whatever_the_habits(players, ways):
 
 def test_a_herd_dropped_on_its_own_card_is_entered_without_waiting_once_that_is_the_habit():
     first = WholeTable(ways=("homing", "dropping", "slapping")).play(*TWO_TURNS)
-    kept = first.follower.habits.carried_over()
+    kept = first.follower.ruling.habits.carried_over()
     assert Habits(kept).chance("roll.place", "own field") > max(0.6, Habits().chance("roll.place", "own field"))
     second = WholeTable(ways=first.ways, habits=kept).play([1, 3, 4])
     second.lay_out(ranch=0)
@@ -38,7 +38,7 @@ def test_a_herd_dropped_on_its_own_card_is_entered_without_waiting_once_that_is_
 
 
 def test_a_seat_has_habits_of_its_own():
-    habits = WholeTable(ways=("dropping",)).play([4, 2, 2], 1).follower.habits
+    habits = WholeTable(ways=("dropping",)).play([4, 2, 2], 1).follower.ruling.habits
     assert habits.chance("roll.motion", "none", 0) > habits.chance("roll.motion", "none", 1)
 
 

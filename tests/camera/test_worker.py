@@ -34,9 +34,9 @@ def webcam(pictures):
 
 @pytest.fixture
 def camera(running, webcam, film_profile):
-    running.camera = camera = Camera(running.table, QUICK)
+    running.camera = camera = Camera(running.table, running.learner, QUICK)
     running.on_stop(camera.stop)
-    camera.set_profile(film_profile)
+    running.profiles.borrow(film_profile)
     camera.set_source(webcam)
     camera.start()
     running.table.start("ushikoro", SEATS)
@@ -99,7 +99,7 @@ def test_an_exception_in_the_vision_code(running, client, camera, webcam, pictur
     assert [record.exc_info[0] for record in caplog.records] == [ZeroDivisionError]
 
 
-def test_a_changed_resolution_and_shape(running, client, camera, webcam, pictures):
+def test_a_changed_resolution_and_shape(running, client, camera, webcam, pictures, film_profile):
     sees_the_table(camera)
     empty, roll = (
         cv2.copyMakeBorder(cv2.resize(p, (1280, 720)), 120, 120, 0, 0, cv2.BORDER_CONSTANT) for p in pictures
@@ -107,7 +107,7 @@ def test_a_changed_resolution_and_shape(running, client, camera, webcam, picture
     webcam.picture = empty
     moved = np.array(Film().zones()["roll"]) * 4 / 3 + (0, 120)
     wait_until(
-        lambda: (seen := camera.overview()) and np.allclose(camera.zones().moved(seen[1]).roll, moved, atol=5),
+        lambda: (seen := camera.overview()) and np.allclose(film_profile.zones.moved(seen[1]).roll, moved, atol=5),
         "realigning",
     )
     tap(client, running, REVEAL)
@@ -164,7 +164,7 @@ def test_no_move_is_made_while_the_wizard_holds_the_camera(running, client, came
     camera.hold(600)
     comes_to(camera, "paused")
     webcam.picture = pictures[1]
-    wait_until(lambda: (steady := camera.steady()) and np.abs(steady[1].astype(int) - pictures[1])[1:].max() == 0)
+    wait_until(lambda: (steady := camera.at_rest()) and np.abs(steady[1].astype(int) - pictures[1])[1:].max() == 0)
     camera.release()
     comes_to(camera, "watching")
     sees_the_table(camera)

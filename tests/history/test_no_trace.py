@@ -8,14 +8,15 @@ import pytest
 from playwright.sync_api import Error, expect
 
 from calibration.lesson import Photo
+from calibration.profiles import learner
 from calibration.teaching.draft import Picture
 from companion.history.cafe import CafeKeeper
-from companion.tutor import apprentice
 from companion.web.wizard.session import session
 from tests.history.test_forgetting import files_of
 from tests.support.evening import REVEAL, photo_of, play_through, roll, start, submit
 from tests.support.lessons import made_up_profile
 from tests.support.waiting import wait_until
+from vision.detections import Cow
 
 GUESTS = ("Yamada", "すずき", "Tanaka")
 FRAME = np.random.default_rng(0).integers(0, 255, (90, 160, 3), dtype=np.uint8)
@@ -24,18 +25,15 @@ JPEG_START = b"\xff\xd8\xff"
 
 @pytest.fixture(autouse=True)
 def no_networks(monkeypatch):
-    monkeypatch.setattr(apprentice, "cows_in", lambda _image: ())
-    monkeypatch.setattr(apprentice, "teach", lambda lesson, _name: replace(made_up_profile(), lesson=lesson))
+    monkeypatch.setattr(learner, "teach", lambda lesson, _name: replace(made_up_profile(), lesson=lesson))
 
 
 def learn(running, standing, fallen):
     """As at a table that has not been taught."""
-    learner = running.tutor.apprentice
-    learner.see_table(FRAME)
-    cows = [((20.0 + 4 * number, 30.0), number < standing) for number in range(standing + fallen)]
-    learner.add_roll("1", np.full_like(FRAME, 90), cows)
-    wait_until(lambda: learner.draft.pictures)
-    learner.change(lambda draft: draft)  # waits for the write
+    cows = [Cow(20.0 + 4 * number, 30.0, 12, number < standing, 1.0, True) for number in range(standing + fallen)]
+    running.learner.label_cows(running.profiles.tenure, "1", np.full_like(FRAME, 90), cows)
+    wait_until(lambda: running.learner.draft.pictures or running.profiles.active)
+    running.learner.change_album(lambda album: album)  # waits for the lesson to end
 
 
 def traces(running):
@@ -43,12 +41,10 @@ def traces(running):
     return [(path.name, trace) for path in files_of(running) for trace in wanted if trace in path.read_bytes()]
 
 
-def test_the_whole_frame_is_in_neither_the_draft_nor_the_profile_made_of_it(running):
+def test_a_profile_that_play_makes_has_no_picture_of_the_whole_table(running):
     learn(running, 12, 12)
-    learner = running.tutor.apprentice
-    wait_until(lambda: learner.ready)
-    assert [path.read_bytes() for path in running.data_dir.rglob("*.jpg")] == [learner.draft.pictures[0].photo.jpeg]
-    assert (learner.ready.view, learner.ready.lesson.marked_cows) == (None, 24)
+    profile = running.profiles.active
+    assert (profile.view, profile.lesson.marked_cows, list(running.data_dir.rglob("*.jpg"))) == (None, 24, [])
 
 
 @pytest.mark.parametrize("how", ["delete everything", "forget past guests", "guests leave"])

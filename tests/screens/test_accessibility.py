@@ -63,7 +63,7 @@ def test_the_ushikoro_board(tablets, server, monkeypatch):
     photo = SimpleNamespace(
         jpeg=b"", width=400, height=300, cows=[Cow(60 * n, 90, 40, n < 3, 0.9, n > 1) for n in range(1, 6)]
     )
-    watching = {"state": "watching", "die": 1, "reads_cards": True}
+    watching = {"state": "watching", "die": 1}
     for screen, moves, status in [  # noqa: B007
         ("unsure roll", [[2, 1, 1, 4]], Status(**watching, question=RollQuestion(1, "unsure", 5, 5, 2, photo))),
         ("notice", [2], Status(**watching, notices=(Notice("die", "n", 2, 1),))),

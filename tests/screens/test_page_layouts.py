@@ -103,7 +103,7 @@ def test_every_page_on_every_screen(tablets, server, profile, monkeypatch, local
     monkeypatch.setattr("vision.sources.thumbnail", lambda _: profile.view)
     monkeypatch.setattr(server.camera, "picture", lambda: profile.view)
     monkeypatch.setattr(server.services.profiles, "active", profile)
-    monkeypatch.setattr(server.services.tutor, "look_for_table", lambda: None)
+    monkeypatch.setattr(server.camera, "recognise", lambda: None)
     server.camera.set_source(Phone())
     assert {path for path in pages_of(server) if not path.startswith("/history")} <= set(MAIN_BUTTONS)
     for path, main_button in MAIN_BUTTONS.items():

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from calibration.profiles.recognising import Recognition
 from companion.camera.status import Status
-from companion.tutor.recognising import Recognition
 from tests.support.lessons import plain_picture
 from tests.support.ushikoro import start
 from vision.sources import Phone
@@ -51,7 +51,7 @@ def test_a_tablet_that_has_gone_quiet_is_not_shown_as_connected(client, new_devi
         (Status("watching"), Recognition("known", "Kitchen"), "sees “Kitchen”"),
         (Status("watching"), Recognition("known", "Kitchen", ("out_of_view",)), "out of view"),
         (Status("watching"), Recognition("new", "Kitchen"), "does not know this table"),
-        (Status("untaught"), Recognition("unseen", faults=("too_dark",)), "Too dark"),
+        (Status("watching"), Recognition("unseen", faults=("too_dark",)), "Too dark"),
         (Status("lost", "unplugged"), None, "has been disconnected"),
         (Status("paused"), None, "being set up"),
     ],
@@ -61,7 +61,7 @@ def test_it_says_whether_the_camera_sees_the_table(client, running, monkeypatch,
     running.camera.set_source(Phone())
     monkeypatch.setattr(running.camera, "status", lambda: status)
     monkeypatch.setattr(running.camera, "picture", lambda: None if status.cause else plain_picture())
-    monkeypatch.setattr(running.tutor, "look_for_table", lambda: recognition)
+    monkeypatch.setattr(running.camera, "recognise", lambda: recognition)
     assert said in client.get("/tonight/live").json["html"]
 
 
@@ -69,6 +69,6 @@ def test_a_page_left_open_does_not_change_the_table_of_a_game(client, running, m
     running.camera.set_source(Phone())
     monkeypatch.setattr(running.camera, "status", lambda: Status("watching"))
     monkeypatch.setattr(running.camera, "picture", plain_picture)
-    monkeypatch.setattr(running.tutor, "look_for_table", pytest.fail)
+    monkeypatch.setattr(running.camera, "recognise", pytest.fail)
     start(running.table)
     assert "The picture is coming through" in client.get("/tonight").text

@@ -11,6 +11,7 @@ import pytest
 
 from calibration.profiles import profile_file
 from calibration.profiles.draft_file import load_draft
+from calibration.teaching.learnt_cows import LearntCows
 from companion.evidence import Doubt
 from companion.services import Services
 from tests.support.evening import REVEAL, roll, upload
@@ -79,8 +80,12 @@ def test_the_profile(running, monkeypatch):
 
 
 @since_b7bdb6f
-def test_what_was_learnt_in_play(running):
-    assert [entry.learnt_cows for entry in running.profiles.entries()] == [2]
+def test_what_was_learnt_in_play_moves_into_the_profile(running, monkeypatch):
+    monkeypatch.setattr(profile_file, "teach", lambda lesson, name, _: replace(made_up_profile(name), lesson=lesson))
+    monkeypatch.setattr(LearntCows, "borne_out_by", lambda learnt, _: learnt)
+    [entry] = running.profiles.entries()
+    exported = profile_file.load_profile(running.profiles.up_to_date(entry.id))
+    assert (entry.learnt_cows, len(exported.learnt), list(running.data_dir.rglob("*.learnt"))) == (2, 2, [])
 
 
 @since_b7bdb6f
@@ -90,7 +95,6 @@ def test_the_drafts_of_which_only_the_whole_frame_leaves_the_disk(running, sampl
     assert [[cow.standing for cow in draft.pictures[0].cows] for draft in (wizard, play)] == [[True, False]] * 2
     assert (list(play.cards), play.view) == ([(0, 2)], None)
     frame = load_draft(sample / "drafts" / "play").view.photo.jpeg
-    assert running.tutor.apprentice.draft.view.photo.jpeg == frame
     assert frame not in [path.read_bytes() for path in running.data_dir.rglob("*.jpg")]
 
 

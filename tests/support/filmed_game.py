@@ -11,7 +11,7 @@ DEMO_MOVES = ([4, 4, 1], 1, [2, 2, 3], 5, [3, 1, 4], 3, 3, 1, [3, 1, 1], 1, [2, 
 class FilmedGame:
     """`pause` is how long the table is left alone after each thing that is done."""
 
-    def __init__(self, players, pause=0.7, face_up_discards=False, stones_in_view=True, **film):
+    def __init__(self, players, pause=0.7, face_up_discards=False, stones_in_view=True, supply=False, **film):
         self.film = Film(**film)
         self.table = self.film.table
         self.seats = range(players)
@@ -19,7 +19,7 @@ class FilmedGame:
         self.moves = []
         self.pause = pause
         self._face_up_discards, self._stones_in_view = face_up_discards, stones_in_view
-        self._cards_out = False
+        self._cards_out, self._supply = False, supply
         self._match_the_score()
         self.film.hold(pause)
 
@@ -113,6 +113,8 @@ class FilmedGame:
         for seat in self.seats:
             self.table.set_herd(seat, self.state.cows[seat])
             self.table.set_stones(seat, self.state.stones[seat] * self._stones_in_view)
+        for what, put in (("cows", self.table.set_herd), ("stones", self.table.set_stones)) if self._supply else ():
+            put(f"spare {what}", self.state.count(what, "supply"))
         if held is None:
             self.table.set_die(self.state.turn, self.state.holder)
 

@@ -1,14 +1,11 @@
 """Someone at a filmed table, with a tablet. Counts their taps, and how often they arrange the table."""
 
-import time
 from math import dist
 
 import cv2
 from playwright.sync_api import expect
 
 from companion.web.wizard.session import session
-from tests.support.cameras import FPS
-from tests.support.screens import skip_guard
 from tests.support.waiting import wait_until
 from vision.images import shrink
 
@@ -22,7 +19,7 @@ def _are_alike(first, second):
 class Parent:
     def __init__(self, page, server, film, camera):
         self.page, self.server, self.film, self.camera, self.table = page, server, film, camera, film.table
-        self.taps = self.arrangements = self.card_questions = self._played_frames = 0
+        self.taps = self.arrangements = 0
 
     @property
     def draft(self):
@@ -96,55 +93,3 @@ class Parent:
         self.tap("#save")
         expect(self.page.locator("#start")).to_be_attached()
         return self.server.services.profiles.active
-
-    def leave_alone(self):
-        """Shows the table, and waits until the game's camera and its tutor have had a look."""
-        picture = self.show()
-
-        def has_looked():
-            sight = self.server.services.tutor.looked_at
-            return sight is not None and _are_alike(sight.image, picture)
-
-        wait_until(has_looked, "a look at the table")
-
-    def turn_over(self, cards):
-        for seat, number in enumerate(cards):
-            self.table.lay_card(seat, number, face_up=False)
-        self.leave_alone()
-        for seat in range(len(cards)):
-            self.table.turn_card(seat)
-        self.leave_alone()
-
-    def answer_about_a_card(self, cards, until=None):
-        """Truly, until the reveal is entered or a question of the kind `until` is on the page."""
-        tutor, table = self.server.services.tutor, self.server.table
-
-        def is_entered():
-            assert self.server.camera.status().question is None
-            last = table.snapshot().last_step
-            return last.move == {"type": "reveal", "cards": cards}
-
-        while wait_until(lambda: is_entered() or tutor.question, "the reveal, or a question") and not is_entered():
-            if (question := tutor.question) is None:
-                continue
-            asked = self.page.locator(f"#card-question-{question.id}")
-            if asked.get_attribute("data-asks") == until:
-                return
-            width, height = self.film.still().shape[1::-1]
-            centre = question.laid.card.centre * width + (width / 2, height / 2)
-            seat = min(range(len(cards)), key=lambda seat: dist(self.film.card_centre(seat), centre))
-            self.card_questions += 1
-            skip_guard(self.page)
-            asked.locator(f"[data-choice='{seat if question.seat is None else cards[seat]}']").click()
-            expect(asked).to_have_count(0)
-
-    def throw(self, standing, fallen):
-        """Played at its own speed, since a roll is known by how the cows arrive."""
-        self.film.hold(0.5)
-        self.film.throw("roll", standing, fallen)
-        self.film.hold(0.1)
-        frames = [frame for _, frame in self.film.frames()][self._played_frames :]
-        self._played_frames += len(frames)
-        for frame in frames:
-            self.camera.show(frame)
-            time.sleep(1 / FPS)

@@ -1,11 +1,9 @@
 """What a hurried person does to the wizard, in Chromium and through the real networks. Each ends well."""
 
 import cv2
-import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.flat_table import FlatTable
-from tests.support.screens import skip_guard
 from tests.support.wizard import Parent
 
 
@@ -61,32 +59,7 @@ def test_teaching_survives_mixed_up_poses_reloads_restarts_other_cameras_and_dou
     assert [entry.verdict.level for entry in library.entries()] == ["good"]
     assert poses_read(library.active, film) == [False, False, True, True, True]
 
-    show_cards_from_the_far_side(parent)
     try_another_light_and_another_table(parent)
-
-
-def show_cards_from_the_far_side(parent):
-    page, film = parent.page, parent.film
-    film.table.put_cows("roll")
-    film.table.lay_row(1)
-    picture, (left, top), (right, bottom) = film.still().copy(), *np.int32(film.zones()["roll"][::2])
-    row = picture[top:bottom, left - 40 : right]
-    row[:] = row[::-1, ::-1].copy()
-    parent.camera.show(picture)
-    parent.wait_for_picture(picture)
-    page.goto("/wizard/cards")
-    # The third answer is wrong, which makes the fourth card wrong too.
-    for asked, number in enumerate((4, 3, 1)):
-        expect(page.locator(f"#live[data-stage^=asking{asked}]")).to_be_attached()
-        parent.tap(f".asked-card button:text-is('{number}')")
-    expect(page.locator("#album img")).to_have_count(4)
-    skip_guard(page)
-    with page.expect_response("**/renumber"):
-        page.click("#album [data-number='1'] button:text-is('2')")
-
-    cards = parent.server.services.profiles.active.reader().read(film.still()).cards
-    assert [(card.number, card.sure) for card in cards] == [(number, True) for number in (1, 2, 3, 4)]
-    film.table.lay_row(None)
 
 
 def try_another_light_and_another_table(parent):

@@ -145,9 +145,9 @@ def test_a_profile_is_renamed_exported_deleted_and_imported(client, running, mon
         assert "_script_%E5%B1%85%E9%96%93.profile" in export.headers["Content-Disposition"]
         exported = export.data
     assert "No table has been taught" in submit(client, f"profiles/{profile_id}/delete").text
-    assert running.camera.profile is None
+    assert running.profiles.active is None
     assert "is imported" in submit(client, "profiles", profile=(io.BytesIO(exported), "居間.profile")).text
-    assert running.camera.profile.name == "<script>居間"
+    assert running.profiles.active.name == "<script>居間"
 
 
 def test_a_bad_import_says_why_and_changes_nothing(client, running, monkeypatch):

@@ -38,7 +38,9 @@ class Deck:
         """The face-up role cards centred in `region`, or in the whole picture, from left to right."""
         return tuple(card for card in self._cards(image, region, 0) if card.is_in(region))
 
-    def find_touching(self, image: Image, region: Box | None, known: Sequence[Card] = (), _dice: object = ()) -> tuple[Card, ...]:
+    def find_touching(
+        self, image: Image, region: Box | None, known: Sequence[Card] = (), _dice: object = ()
+    ) -> tuple[Card, ...]:
         """As `find`, with the cards that may only reach into the region, and without the `known`."""
         return self._cards(image, region, HALF_DIAGONAL, known)
 

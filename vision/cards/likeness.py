@@ -51,7 +51,7 @@ def likeness_of(known: LooseCard, card: LooseCard) -> Likeness:
 
 def search_for(faces: Sequence[Image], plane: Plane = _FLAT) -> CardSearch:
     """Each is taken to lie on a table of its own brightness, since the real one may be any."""
-    greys = np.array([cv2.cvtColor(face, cv2.COLOR_BGR2GRAY) for face in faces])
+    greys = np.array([cv2.cvtColor(face, cv2.COLOR_BGR2GRAY) for face in faces], np.uint8)
     return CardSearch(greys, float(greys.mean()), plane)
 
 
@@ -71,7 +71,7 @@ def is_printed_on(card: Card, face: Image, image: Image, piece: Piece) -> bool:
     return correlation(here, printed) > _SAME_PRINT
 
 
-def _grey(face: Image, way: Callable[[Floats, Floats], Any]) -> Floats:
+def _grey(face: Image, way: Callable[[Any, Any], Any]) -> Floats:
     blue, green, red = cv2.split(face.astype(np.float32))
     return cast(Floats, way(way(blue, green), red) / (3 if way is cv2.add else 1))
 

@@ -63,8 +63,10 @@ class Pictures:
     def face_of(self, card: Card) -> Image | None:
         return next((picture.card.face for picture in self._pictures if picture.number == card.number), None)
 
-    def find_touching(self, image: Image, region: Box | None, known: Sequence[Card] = (), dice: Sequence[Die] = ()) -> tuple[Card, ...]:
-        """The cards that reach into `region`, if their pictures have been met, but the `known`. `dice` may hide some."""
+    def find_touching(
+        self, image: Image, region: Box | None, known: Sequence[Card] = (), dice: Sequence[Die] = ()
+    ) -> tuple[Card, ...]:
+        """The cards of pictures already met that reach into `region`, but the `known`. `dice` may lie on them."""
         if not (self._pictures and self._plane):
             return ()
         self._search = self._search or search_for([picture.card.face for picture in self._pictures], self._plane)

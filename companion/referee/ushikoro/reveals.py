@@ -41,10 +41,19 @@ def reveal_deeds(showing: Showing, story: Story) -> list[Deed]:
     return [Deed("reveal.cue", showing.cue), seen, *_place("reveal.place", showing, story)]
 
 
+def as_tapped(showing: Showing, story: Story, hints: Hints | None) -> Legend | None:
+    """The legend by which it shows the cards that were entered just before, if there is one."""
+    if story.sources[-1:] != (None,) or not showing.complete or "cards" not in story.line.move:
+        return None
+    pictures = [one.card.number for one in showing.seats if one] if showing.cue == "turned" else []
+    ways = sorted(story.legend.extensions(pictures, hints.roles if hints else {}), key=lambda way: -way[1])
+    return next(
+        (legend for legend, _ in ways if list(legend.showing(showing).guesses) == story.line.move["cards"]), None
+    )
+
+
 def as_no_reveal(showing: Showing, story: Story) -> tuple[float, list[Deed]]:
     """Cards are sorted, set aside face up and taken back. One that a cow lands on is read anew."""
-    if story.sources[-1:] == (None,) and story.line.move.get("cards") == list(story.legend.showing(showing).numbers):
-        return 1.0, []  # They were tapped in before they were shown.
     if not showing.complete:
         deeds = [Deed("idle cards.kind", "a few"), Deed("idle cards.cue of a few", showing.cue)]
     else:

@@ -118,7 +118,7 @@ def delete(game_id: int) -> ResponseReturnValue:
 def delete_all() -> ResponseReturnValue:
     services().recorder.delete_all()
     services().table.amend(services().store.games.delete_all)
-    services().tutor.apprentice.start_afresh()
+    services().learner.forget_draft()
     wizard_session().teacher.start_afresh()
     flash(gettext("Every game, photo and name was deleted."))
     return redirect(url_for(".index"), 303)

@@ -87,7 +87,7 @@ def switch_to(source: sources.Source | None) -> None:
     settings.set(SOURCE_SETTING, spec)
     if spec != (camera.source.spec if camera.source else "none"):
         camera.set_source(source)
-        session().seen.clear()
+        session().seen = None
 
 
 def _recent_streams() -> dict[str, sources.Source]:

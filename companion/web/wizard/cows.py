@@ -62,7 +62,7 @@ def look_at_cows() -> ResponseReturnValue:
     taught = teacher.taught
     is_worth_finishing = taught and taught.is_quick and teacher.wanted is None
     lagging = teacher.learn if taught is None else teacher.finish if is_worth_finishing else None
-    busy = keep_looking("cows", teacher.see, lagging) if lagging or not trouble else False
+    busy = keep_looking(teacher.see, lagging) if lagging or not trouble else False
     return polled("wizard/cows-live.html", trouble, busy=busy, **_view())
 
 
@@ -122,7 +122,7 @@ def remove_picture() -> ResponseReturnValue:
 @blueprint.post("/pictures/retake")
 def retake_picture() -> ResponseReturnValue:
     session().teacher.retake(read_json(_Named).picture)
-    session().seen.pop("cows", None)
+    session().seen = None
     return {}
 
 
@@ -160,7 +160,7 @@ def choose_ranch() -> ResponseReturnValue:
 @returns_to("teach")
 def forget_cows() -> ResponseReturnValue:
     session().teacher.start_afresh()
-    session().seen.clear()
+    session().seen = None
     return go("teach")
 
 
@@ -178,10 +178,10 @@ def save() -> ResponseReturnValue:
             assert taught.fault is not None
             raise taught.fault
         profile = taught.profile
-        if _cards_still_hold(running.profiles.active, profile):
-            profile = with_album(profile, running.tutor.shelf.album)
+        if not running.learner.album.sets or _cards_still_hold(running.profiles.active, profile):
+            profile = with_album(profile, running.learner.album)
         running.profiles.add(replace(profile, name=name))
-        running.tutor.apprentice.start_afresh()
+        running.learner.forget_draft()
         teacher.start_afresh()
 
     return run(work, lambda: "saved", otherwise="teach")
@@ -195,7 +195,7 @@ def saved() -> ResponseReturnValue:
 
 
 def _cards_still_hold(before: Profile | None, now: Profile) -> bool:
-    """Cards are known at the size and slant at which they were seen."""
+    """Colour sets are known at the size and slant at which they were seen."""
     return before is None or (before.view is not None and now.view is not None and is_unmoved(before.view, now.view))
 
 

@@ -14,7 +14,7 @@ from companion.wizard.job import Job
 from vision.detections import Image
 
 _ROULETTE = lazy_gettext("The camera rests during Animal Roulette.")
-_PAGES = ("start", "teach", "cards", "corners", "invite_phone")
+_PAGES = ("start", "teach", "corners", "invite_phone")
 _NEW_GAME = lazy_gettext("A game has started, and has the camera now. Reload this page to take it back.")
 
 
@@ -69,8 +69,8 @@ def borrow_camera() -> str:
     return wording.no_picture(camera.status()) if camera.picture() is None else ""
 
 
-def keep_looking(subject: str, see: Callable[[Image], object], first: Callable[[], object] | None = None) -> bool:
-    """Has `see` look at each new steady picture in the background, after doing `first`. Says if it is at work."""
+def keep_looking(see: Callable[[Image], object], first: Callable[[], object] | None = None) -> bool:
+    """Has `see` look at each new still picture in the background, after doing `first`. Says if it is at work."""
     current = session()
     with current.lock:
         if (job := current.looking) is not None:
@@ -78,10 +78,10 @@ def keep_looking(subject: str, see: Callable[[Image], object], first: Callable[[
                 return True
             current.looking = None
             job.raise_if_failed()
-        steady = services().camera.steady()
+        at_rest = services().camera.at_rest()
         if first is not None:
             current.looking = Job(lambda _progress: first())
-        elif steady is not None and current.seen.get(subject) != steady[0]:
-            current.seen[subject] = steady[0]
-            current.looking = Job(lambda _progress: see(steady[1]))
+        elif at_rest is not None and current.seen != at_rest[0]:
+            current.seen = at_rest[0]
+            current.looking = Job(lambda _progress: see(at_rest[1]))
         return current.looking is not None

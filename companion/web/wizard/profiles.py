@@ -18,14 +18,22 @@ from companion.web.context import services
 from companion.web.wizard import wording
 from companion.web.wizard.session import blueprint, go, returns_to, run
 
+blueprint.add_app_template_global(wording.table_fault)
+
 _FORM_BYTES = 10_000
 _NOT_IN_FILE_NAMES = re.compile(r'[\\/:*?"<>|]')
 
 
 @blueprint.get("/profiles")
 def profiles() -> ResponseReturnValue:
-    library = services().profiles
-    return render_template("wizard/profiles.html", library=library, entries=library.entries(), explain=wording.explain)
+    library, dropped = services().profiles, services().learner.dropped_corrections
+    view = {"library": library, "entries": library.entries(), "dropped": dropped, "explain": wording.explain}
+    return render_template("wizard/profiles.html", **view)
+
+
+@blueprint.app_template_global()
+def has_taught_tables() -> bool:
+    return bool(services().profiles.active or services().profiles.entries())
 
 
 @blueprint.post("/profiles/<profile_id>/use")
@@ -46,13 +54,13 @@ def rename_profile(profile_id: str) -> ResponseReturnValue:
 @blueprint.post("/profiles/<profile_id>/forget")
 @returns_to("profiles")
 def forget_corrections(profile_id: str) -> ResponseReturnValue:
-    library = services().profiles
+    learner = services().learner
 
     def then() -> str:
         flash(gettext("What play taught is forgotten."))
         return "profiles"
 
-    return run(lambda _progress: library.forget_corrections(profile_id), then, otherwise="profiles")
+    return run(lambda _progress: learner.forget_play(profile_id), then, otherwise="profiles")
 
 
 @blueprint.post("/profiles/<profile_id>/delete")
@@ -67,7 +75,7 @@ def delete_profile(profile_id: str) -> ResponseReturnValue:
 @returns_to("profiles")
 def export_profile(profile_id: str) -> ResponseReturnValue:
     library = services().profiles
-    path = library.path(profile_id)
+    path = library.up_to_date(profile_id)
     name = next(entry.name for entry in library.entries() if entry.id == profile_id).removesuffix(SUFFIX)
     download_name = _NOT_IN_FILE_NAMES.sub("_", name) + SUFFIX
     return send_file(path.absolute(), "application/octet-stream", as_attachment=True, download_name=download_name)

@@ -17,7 +17,6 @@ from calibration.teaching.teach import Progress
 from companion.web import errors
 from companion.web.context import services
 from companion.web.wizard import wording
-from companion.wizard.card_show import CardShow
 from companion.wizard.https import SecureListener
 from companion.wizard.job import Job
 from companion.wizard.teacher import Teacher
@@ -46,10 +45,9 @@ class Session:
 
     secure: SecureListener
     teacher: Teacher
-    show: CardShow | None = None
     looking: Job | None = None
-    seen: dict[str, int] = field(default_factory=dict)
-    """The latest steady picture that each kind of page has looked at."""
+    seen: object = None
+    """Which picture of the table at rest was last looked at."""
     work: _Work | None = None
     then: str = "profiles"
     """Where the latest work led, for a second page that was waiting for it."""

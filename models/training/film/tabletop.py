@@ -14,8 +14,9 @@ from models.training.scenes.arrays import Array
 from models.training.scenes.pieces import Piece, die_showing, is_clear, lying_flat
 from models.training.scenes.solids import Solid
 
-Place: TypeAlias = Literal["roll", "ranch", "prairie", "outside", "far"] | int
-"""A zone, the gap beside the rolling area, the far side (free if two play), or a seat.
+Place: TypeAlias = Literal["roll", "ranch", "prairie", "outside", "far", "spare cows", "spare stones"] | int
+"""A zone, the gap beside the rolling area, the far side (free if two play), a heap (free if three
+do), or a seat.
 Seats run clockwise from the bottom right."""
 Area: TypeAlias = tuple[float, float, float, float]
 """Least x, least y, greatest x, greatest y."""
@@ -27,6 +28,7 @@ ZONES: dict[str, Area] = {
     "prairie": (-6.7, -2.6, -1.4, 2.9),
 }
 _ELSEWHERE: dict[str, Area] = {"outside": (-0.9, -2.4, 0.9, 2.6), "far": (-5.0, 3.4, 6.0, 7.2)}
+_ELSEWHERE |= {"spare cows": (1.6, 3.9, 8.6, 7.9), "spare stones": (8.6, 4.2, 12.6, 7.9)}
 _LID_SIZE = (11.0, 6.2)
 _SEAT_SIDES = ((1, -1), (-1, -1), (-1, 1), (1, 1))
 _CLEAR_OF_EDGES = 0.7

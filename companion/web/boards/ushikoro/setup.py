@@ -1,7 +1,6 @@
 """What Ushikoro adds to the new-game form: who holds which of the taught card sets."""
 
 import colorsys
-from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +11,7 @@ from companion.web.boards import FormError, NewGame
 from companion.web.context import services
 from companion.web.footage import may_record
 from companion.web.play.new_game import read_number
-from vision.images import encode_jpeg
+from vision.detections import Image
 
 _HUES = {"red": 0, "orange": 28, "yellow": 52, "green": 120, "teal": 180, "blue": 218, "purple": 275, "pink": 325}
 _GREY_BELOW = 0.15
@@ -24,11 +23,11 @@ class _CardSet:
 
     number: int
     colour: str
-    picture: str
+    picture: Image
 
 
 def setup_view() -> dict[str, Any]:
-    recognition = services().tutor.look_for_table()
+    recognition = services().camera.recognise()
     profile = services().profiles.active
     if profile is None or profile.deck is None:
         return {"card_sets": [], "recognition": recognition}
@@ -37,12 +36,7 @@ def setup_view() -> dict[str, Any]:
         "recognition": recognition,
         "suggested_set": _suggested_set,
         "card_sets": [
-            _CardSet(
-                number,
-                nearest_colour(deck.colour(number)),
-                "data:image/jpeg;base64," + b64encode(encode_jpeg(deck.picture(number, 1))).decode(),
-            )
-            for number in deck.sets
+            _CardSet(number, nearest_colour(deck.colour(number)), deck.picture(number, 1)) for number in deck.sets
         ],
     }
 

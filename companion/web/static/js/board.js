@@ -12,7 +12,8 @@ import { toast } from "./toast.js";
 const board = () => document.getElementById("board");
 
 /** Names the step that is awaited, which can change without a move. */
-const awaited = (root) => `${root.querySelector("[data-focus]")?.dataset.say} ${root.querySelector("[data-question]")?.dataset.question}`;
+const awaited = (root) =>
+  `${root.querySelector("[data-focus]")?.dataset.say} ${root.querySelector("[data-question]")?.dataset.question} ${root.querySelector(".card-question")?.id}`;
 
 const notice = (root) => root.querySelector("#notice")?.dataset.kind;
 

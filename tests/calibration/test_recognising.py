@@ -6,9 +6,9 @@ import pytest
 
 from calibration.lesson import Photo
 from calibration.profiles.library import Library
+from calibration.profiles.recognising import Recognition, recognise
 from calibration.teaching.verdict import Score, Verdict
 from calibration.zones import Zones
-from companion.tutor.recognising import Recognition, recognise
 from tests.support.flat_table import FlatTable
 from tests.support.lessons import made_up_profile
 
