@@ -41,6 +41,14 @@ class Crop:
     image: Image = field(repr=False)
     origin: tuple[int, int]
 
+    def on_blank(self, size: tuple[int, int]) -> Image:
+        """In its place in a picture of this width and height, which elsewhere has its usual colour."""
+        (left, top), (height, width) = self.origin, self.image.shape[:2]
+        whole = np.empty((size[1], size[0], 3), np.uint8)
+        whole[:] = np.tile(np.median(self.image[::2, ::2], axis=(0, 1)).astype(np.uint8), (size[0], 1))
+        whole[top : top + height, left : left + width] = self.image
+        return whole
+
 
 @dataclass(frozen=True)
 class Cow:

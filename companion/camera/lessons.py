@@ -9,8 +9,8 @@ from companion.evidence import Evidence, Mark
 from companion.match import Snapshot
 from vision.cards import LooseCard
 
-_PLAIN = 0.8
-"""The confidence from which a cow of a settled roll is learnt. Of the others, only their number standing is known."""
+_PLAIN = (0.85, 0.95)
+"""The confidence from which a cow is learnt, in a settled roll and in one in doubt."""
 
 
 class Lessons:
@@ -57,13 +57,11 @@ class Lessons:
             self._learner.label_pictures(self._tenure, pictures)
 
     def _teach_rolls(self, game: Snapshot) -> None:
-        """Those of the turns that are over, which the table has had time to bear out."""
-        reveals = [position for position, step in enumerate(game.steps) if step.move["type"] == "reveal"]
-        for position, step in enumerate(game.steps[: None if game.state.finished else max(reveals, default=0)]):
+        """A roll in doubt has its plain cows too, and the sooner there is a profile the more rolls it reads."""
+        for position, step in enumerate(game.steps):
             if step.by == "camera" and step.move["type"] == "roll" and step.evidence:
-                pairs = zip(step.evidence.cows, step.evidence.reading, strict=False)
-                cows = tuple(cow for cow, read in pairs if read.confidence > _PLAIN and cow.standing == read.standing)
-                cows = () if step.doubt else cows
+                pairs, least = zip(step.evidence.cows, step.evidence.reading, strict=False), _PLAIN[bool(step.doubt)]
+                cows = tuple(cow for cow, read in pairs if read.confidence > least and cow.standing == read.standing)
                 if cows != self._rolls.get(position, ()):
                     self._rolls[position] = cows
                     self._teach(game, position, replace(step.evidence, cows=cows))

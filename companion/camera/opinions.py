@@ -1,16 +1,21 @@
 """Has the doubted cows of a throw read again by the slower network, and the confident ones learnt."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from calibration.profiles.learner import Learner
+from calibration.zones import Size
 from vision.detections import Cow, Image
 from vision.reader import Reader
 from vision.tracking.tracker import Track, View
 
 _Result = TypeVar("_Result")
+_SAME_COW, _NOT_FOUND_AGAIN = 0.25, 0.3
+"""In cow lengths; and what is left of the chance of a cow that a taught reader does not find."""
+
 _log = logging.getLogger(__name__)
 
 
@@ -34,6 +39,13 @@ class SecondOpinions:
 
         self._begin(learn)
 
+    def ask_again(self, reader: Reader, size: Size, views: Mapping[Track[Cow], Sequence[View[Cow]]]) -> None:
+        """About cows that were read before there was a profile, from the crops that their views have kept."""
+        every = [view for own in views.values() for view in own]
+        self._awaited.append(
+            (list(views), every, self._begin(lambda: tuple(_reread(reader, size, view) for view in every)))
+        )
+
     def take_in(self) -> list[Track[Any]]:
         """Revises the views whose opinions have come, and gives their tracks."""
         given = [asked for asked in self._awaited if asked[2].done()]
@@ -54,6 +66,17 @@ class SecondOpinions:
         done: Future[_Result] = Future()
         done.set_result(work())
         return done
+
+
+def _reread(reader: Reader, size: Size, view: View[Cow]) -> Cow:
+    cow, crop = view.thing, view.crop
+    if crop is None:
+        return cow
+    reach = _SAME_COW * cow.size
+    found = reader.read(
+        crop.on_blank(size), (round(cow.x - reach), round(cow.y - reach), round(cow.x + reach), round(cow.y + reach))
+    )
+    return next(iter(found.cows + found.weak_cows), replace(cow, presence=cow.presence * _NOT_FOUND_AGAIN))
 
 
 def _log_failure(future: Future[Any]) -> None:

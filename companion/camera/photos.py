@@ -70,11 +70,8 @@ def in_whole_view(evidence: Evidence) -> tuple[Image, Point] | None:
     """
     if not evidence.jpeg or evidence.origin is None or evidence.frame_size is None:
         return None
-    (left, top), (width, height) = evidence.origin, evidence.frame_size
-    photo = decode_image(evidence.jpeg, "the roll's photo")
-    whole = np.full((height, width, 3), np.median(photo, axis=(0, 1)), np.uint8)
-    whole[top : top + evidence.height, left : left + evidence.width] = photo
-    return whole, (left, top)
+    photo = Crop(decode_image(evidence.jpeg, "the roll's photo"), evidence.origin)
+    return photo.on_blank(evidence.frame_size), evidence.origin
 
 
 def labelled(evidence: Evidence) -> tuple[Image, list[Cow]] | None:

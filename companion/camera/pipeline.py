@@ -30,6 +30,8 @@ _FAILURE_LINGERS = 3.0
 """Seconds for which the players are told that a frame could not be read."""
 _PLAINLY_A_COW, _FEWEST_COWS, _MOST_COWS = 0.9, 2, 25
 """Of the untaught cows that say how large one is."""
+_MOST_READ_AGAIN = 150
+"""Of the cows that were thrown before play had made a profile."""
 
 
 class Pipeline:
@@ -45,6 +47,7 @@ class Pipeline:
         """The sets that it tells apart."""
         self._cow_sizes: list[float] = []
         self._untaught = Reader()
+        self._read_untaught: list[Track[Cow]] = []
         viewpoint = Viewpoint.of(profile) if profile else Viewpoint.untaught(first)
         if card_sets and profile is None:
             self._size_up(cows_in(picture := viewpoint.picture_of(first)), picture)
@@ -83,6 +86,9 @@ class Pipeline:
             self.observer.set_zones(self.profile.zones)
         reader = self.profile.reader() if self.profile else self._untaught
         reader = replace(reader, deck=self.pictures) if self.pictures else reader
+        if self.profile and self._read_untaught:
+            views, self._read_untaught = {one: list(one.best_views) for one in self._read_untaught}, []
+            self._opinions.ask_again(self.profile.reader(), self.scene.viewpoint.size, views)
         if reading := self.scene.see(frame, reader):
             self._learn_from(reading, reader)
         return self.observer.observe(frame.time, reading, self._opinions.take_in())
@@ -91,11 +97,11 @@ class Pipeline:
         cows: list[Track[Cow]] = [one for one in reading.viewed if isinstance(one.thing, Cow)]  # type: ignore[misc]
         if self.profile is None and self.card_sets:
             self._size_up((one.thing for one in cows if len(one.views) == 1), self.scene.latest.image)
-        thrown = [
-            one for one in cows if self.profile and one.views[-1].clarity == 1 and self.observer.may_be_thrown(one)
-        ]
-        if thrown:
+        thrown = [one for one in cows if one.views[-1].clarity == 1 and self.observer.may_be_thrown(one)]
+        if thrown and self.profile:
             self._opinions.ask(reader, reading.picture, thrown)
+        elif thrown and self.card_sets:
+            self._read_untaught = [*self._read_untaught, *thrown][-_MOST_READ_AGAIN:]
 
     def _size_up(self, cows: Iterable[Cow], frame: Image) -> None:
         sizes = [cow.size for cow in cows if cow.presence > _PLAINLY_A_COW]

@@ -169,7 +169,7 @@ class Scene:
         known = self.tracker.recognise(reading.picture, clear, self.quality.clarity)
         found = reader.read_pieces(reading.picture, whole, _without(clear, known))
         found = reader.without_print(reading.picture, [one.thing for one in self.cards.unchanged()], found)
-        found = self.cards.add_to(found, reader, reading.picture, whole, None)
+        found = self.cards.add_to(found, reader, reading.picture, whole, self._free(found) & ~self.fields)
         self._track_cards(reading, whole, found.cards)
         pieces: list[Thing] = [*found.cows, *found.dice, *found.stones]
         stones = self._clumped_stones(reader, reading.picture, whole, clear, pieces, known)
@@ -198,11 +198,11 @@ class Scene:
         known = self.tracker.recognise(picture, area, self.quality.clarity)
         found = reader.read_pieces(picture, region, _without(area, known))
         found = reader.without_print(picture, [one.thing for one in self.cards.unchanged()], found)
-        rest = self._unexplained(part, found)
+        rest = part.mask & (free := self._free(found))
         reading.fields_disturbed |= not part.glimpse and cv2.countNonZero(rest & self.fields) > CARD_SIZED
         if reader.deck and self.cards.may_be_new(region, rest & ~self.fields, part.glimpse):
-            nearby, new = self._region(part.box, _CARD_MARGIN), rest & occupied & ~self.fields
-            found = self.cards.add_to(found, reader, picture, nearby, None if part.glimpse else new)
+            nearby = self._region(part.box, _CARD_MARGIN)
+            found = self.cards.add_to(found, reader, picture, nearby, None if part.glimpse else free & ~self.fields)
             self._track_cards(reading, nearby, found.cards)
         pieces: list[Thing] = [*found.cows, *found.dice, *found.stones]
         landed = part.mask & occupied & (self.motion.throws() | self.fields)
@@ -258,9 +258,9 @@ class Scene:
                 track.turned = self.cards.backs.lay_under(view.thing, came, self.latest.thumbnail)
             reading.viewed.append(track)
 
-    def _unexplained(self, part: Settled, found: Detections) -> Mask:
-        """What has changed, less the pieces that came and went."""
-        rest, scale = part.mask.copy(), self.viewpoint.scale
+    def _free(self, found: Detections) -> Mask:
+        """Where no piece explains a change."""
+        rest, scale = ~self.mask_of(), self.viewpoint.scale
         pieces: list[Cow | Stone] = [*found.cows, *found.stones, *(track.thing for track in self.tracker.lying(Cow))]
         for piece in pieces:
             cv2.circle(rest, (round(piece.x * scale), round(piece.y * scale)), round(piece.size * scale), (0,), -1)

@@ -71,6 +71,11 @@ class Herd:
         return self.motion == "tumbled"
 
     @property
+    def may_be_thrown(self) -> bool:
+        """Whatever the game awaits. A whole herd that comes back to its field from elsewhere is only being put back."""
+        return self.tumbled or (self.is_whole and (self.on is None or self.lifted_from is None))
+
+    @property
     def is_whole(self) -> bool:
         """Whether all of a field's herd had vanished."""
         return self.origin in ("ranch", "prairie") and not self.left_behind.get(self.origin)

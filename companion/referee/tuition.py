@@ -1,8 +1,8 @@
 """Asks the players about untaught cards, and keeps what they say. Nothing waits for an answer, and none is final."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from companion.games.protocol import Move
@@ -16,7 +16,8 @@ BACK = 0
 """The answer that a picture is no role."""
 _WORTH_ASKING = 0.1
 """The chance that a picture's role is another. One who has named three pictures is not asked about the fourth."""
-_SETTLED = 0.01
+_SETTLED, _WAS_PLAYED = 0.01, 0.9
+"""The same chance for a picture that is learnt, and the least that it was a role card at all."""
 _LEFT_LYING = 4.0
 """Seconds before cards that were not seen to turn are asked about."""
 
@@ -63,7 +64,8 @@ class Tuition:
     ) -> PictureQuestion | None:
         """About the reveals among the `entered` moves, and the `latest` cards if they have plainly been played."""
         showings = [one for at, one in _reveals(stories[0]) if at < entered]
-        if latest and latest.complete and latest.cleared > now and _is_played(latest, now):
+        is_open = latest and (latest.cleared > now or latest == stories[0].last_cards)
+        if latest and latest.complete and is_open and _is_played(latest, now):
             showings.append(latest)
         cards = [card for showing in showings for card in showing.seats if card and card.crop]
         cards.sort(key=lambda card: not card.certain)
@@ -85,13 +87,12 @@ class Tuition:
 
 def settled_roles(stories: Sequence[Story]) -> dict[int, int]:
     """By picture."""
-    roles = stories[0].legend.roles or ()
-    total = sum(story.weight for story in stories)
-    return {
-        picture: role
-        for picture, role in roles
-        if sum(story.weight for story in stories if story.legend.role(picture) != role) < _SETTLED * total
-    }
+    settled, total = {}, sum(story.weight for story in stories)
+    for picture, role in stories[0].legend.roles or ():
+        weights = _weights(stories, lambda story, picture=picture: story.legend.role(picture))  # type: ignore[misc]
+        if weights[role] > max(_WAS_PLAYED * total, (1 - _SETTLED) * sum(weights.values())):
+            settled[picture] = role
+    return settled
 
 
 def _reveals(story: Story) -> Iterable[tuple[int, Showing]]:
@@ -103,10 +104,15 @@ def _is_played(showing: Showing, now: float) -> bool:
     return showing.cue == "turned" or (len(set(showing.guesses)) > 1 and now - showing.latest >= _LEFT_LYING)
 
 
-def _doubt(stories: Sequence[Story], view_of: Callable[[Story], Hashable]) -> float:
+def _doubt(stories: Sequence[Story], view_of: Callable[[Story], int | None]) -> float:
     """The chance that the likeliest view is wrong, among the stories that have one."""
-    weights = Counter[Hashable]()
+    weights = _weights(stories, view_of).values()
+    return 1 - max(weights) / sum(weights) if weights else 0.0
+
+
+def _weights(stories: Sequence[Story], view_of: Callable[[Story], int | None]) -> dict[int, float]:
+    weights: dict[int, float] = defaultdict(float)
     for story in stories:
-        weights[view_of(story)] += story.weight  # type: ignore[assignment]
-    del weights[None]
-    return 1 - max(weights.values()) / weights.total() if weights else 0.0
+        if (view := view_of(story)) is not None:
+            weights[view] += story.weight
+    return weights

@@ -127,8 +127,8 @@ def test_play_overrules_a_wrong_answer():
 
 
 def test_a_picture_that_is_said_to_be_no_role_is_left_out():
-    at = FirstGame(2, pictures={**PICTURES, 0: 11})
-    at.reveal(0, A_BACK, turned=False)
+    at = FirstGame(2)
+    at.reveal(11, A_BACK, turned=False)
     at.wait(5)
     at.answer(BACK)
     at.play([1, 4], 1, 2)
@@ -169,11 +169,11 @@ def test_a_picture_that_was_met_twice_is_still_one_role():
 def test_a_reveal_that_is_tapped_in_teaches_its_pictures(when):
     at = FirstGame()
     if when == "before":
-        at.tap("reveal", cards=[2, 2, 2])
-    at.reveal_only(2, 2, 2)
+        at.tap("reveal", cards=[2, 2, 4])
+    at.reveal_only(2, 2, 4)
     if when == "after":
-        at.tap("reveal", cards=[2, 2, 2])
-    assert (at.story, at.follower.ruling.roles) == ([[2, 2, 2]], {PICTURES[2]: 2})
+        at.tap("reveal", cards=[2, 2, 4])
+    assert (at.story, at.follower.ruling.roles) == ([[2, 2, 4]], {PICTURES[2]: 2, PICTURES[4]: 4})
 
 
 def test_undo_takes_back_the_answers_about_its_reveal_and_keeps_what_earlier_turns_settled(table):

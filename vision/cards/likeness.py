@@ -17,6 +17,7 @@ from vision.detections import Card, Image, Piece
 
 _FLAT = Plane(np.eye(3), FACE_SIZE[1] / FACE_SIZE[0], 0.1)
 _RIM = 5
+_ART = np.s_[20:-20, 6:-6]
 _DIFFERENT_PRINT = 0.3
 _SAME_PRINT = 0.72
 
@@ -24,6 +25,10 @@ _SAME_PRINT = 0.72
 class Likeness(NamedTuple):
     share: float
     """Of the print on either card, how much the other bears too."""
+    of_the_art: float
+    """The same in the middle, where roles differ most, and fingers and shared text are least."""
+    in_view: float
+    """The share of the middle that nothing hides."""
     throughout: bool
     """Nowhere does the print plainly differ. Two roles may differ in no more than a numeral."""
 
@@ -38,9 +43,13 @@ def compare(first: Image, second: Image, hidden: NDArray[np.bool_] | None = None
         prints.append(cv2.blur(a * a + b * b, (CELL, CELL)))
     shows = 1.0 if hidden is None else ~hidden[_RIM:-_RIM, _RIM:-_RIM]
     gap, weight = np.min(gaps, axis=0) * shows, prints[0] * shows
-    # What is hidden says nothing, but a card that is mostly hidden is not known by the rest.
-    share = weight[gap < _DIFFERENT_PRINT].sum() / max(weight.sum(), 0.6 * prints[0].sum(), 1e-6)
-    return Likeness(float(share), bool(gap[2:-2, 2:-2].max() < _DIFFERENT_PRINT))
+    alike = weight * (gap < _DIFFERENT_PRINT)
+    return Likeness(
+        float(alike.sum() / (weight.sum() + 1e-6)),
+        float(alike[_ART].sum() / (weight[_ART].sum() + 1e-6)),
+        float(weight[_ART].sum() / (prints[0][_ART].sum() + 1e-6)),
+        bool(gap[2:-2, 2:-2].max() < _DIFFERENT_PRINT),
+    )
 
 
 def likeness_of(known: LooseCard, card: LooseCard) -> Likeness:

@@ -9,11 +9,11 @@ import numpy as np
 
 from vision.cards.deck import table_around
 from vision.cards.outlines import find_outlines
-from vision.cards.plane import Plane, fit_plane, to_view
+from vision.cards.plane import fit_plane, to_view
 from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import border_width
-from vision.detections import Box, Image, is_in
-from vision.images import resize, shrink
+from vision.detections import Image
+from vision.images import shrink
 from vision.transforms import resizing, scaling
 
 FACE_SIZE = (64, 88)
@@ -25,10 +25,6 @@ _CLEAR_EDGE = 0.75
 _TALLNESS = (1.08, 1.95)
 """What a tilted camera makes of a card. Anything squarer must be too wide for a die."""
 _WIDEST_DIE = 0.055
-_OUTLINED_WIDTH = 64
-_OTHER_SIZE, _LEAST_EDGE, _LEAST_MERIT = 0.42, 0.6, 0.3
-_SIDE_BY_SIDE = 0.9
-"""In card widths, between the middles of two that do not overlap."""
 _FAINT_STEP = 20
 _UNSEEN_BORDER = (1.03, 1.25)
 _WELL_LIT, _MOST_GAIN = 190, 3.0
@@ -99,27 +95,6 @@ def find_card_quads(image: Image) -> list[Floats]:
     largest = max(map(area, quads), default=0)
     whole = [_with_border(small, quad) for quad in quads if area(quad) > 0.25 * largest]
     return [project(resizing(small.shape, image.shape), quad) for quad in sorted(whole, key=lambda q: q[:, 0].mean())]
-
-
-def find_cards_sized(image: Image, region: Box, plane: Plane | None) -> list[Floats]:
-    """The quads in `region` that are nearest to a card of the `plane`'s size. They may stop short, at a faint band."""
-    left, top, right, bottom = region
-    if plane is None:
-        return [quad for quad in find_card_quads(image) if is_in(quad.mean(axis=0), region)]
-    to_table = plane.to_table @ to_view(image.shape)
-    zoom = min(1.0, _OUTLINED_WIDTH / plane.card_width / max(image.shape))
-    window = resize(image[top:bottom, left:right], round(zoom * (right - left)), round(zoom * (bottom - top)))
-    fits = []
-    for outline in find_outlines(_brightened(window)):
-        flat = _upright(project(to_table, (outline.quad + 0.5) / zoom - 0.5 + (left, top)))
-        misfit = abs(np.log(length(np.array(axes(flat))) / (1, plane.tallness)))
-        if misfit.max() < _OTHER_SIZE and outline.edge > _LEAST_EDGE:
-            fits.append((outline.edge - misfit.sum() - 0.15 * outline.split, flat))
-    kept: list[Floats] = []
-    for merit, flat in sorted(fits, key=lambda fit: -fit[0]):
-        if merit > _LEAST_MERIT and all(length((flat - other).mean(axis=0)) > _SIDE_BY_SIDE for other in kept):
-            kept.append(flat)
-    return [project(np.linalg.inv(to_table), flat) for flat in kept]
 
 
 def _evened(quads: list[Floats], image: Image) -> list[Floats]:

@@ -24,12 +24,11 @@ class Plane:
     card_width: float
     """A taught card's width in view coordinates."""
 
-    def squared(self, quad: Floats, shape: tuple[int, ...], resized: bool = False) -> Floats:
-        """The nearest true rectangle on the table, in the pixels of a picture; if `resized`, of a card's exact size."""
+    def squared(self, quad: Floats, shape: tuple[int, ...]) -> Floats:
+        """The nearest true rectangle on the table, in the pixels of a picture."""
         to_table = self.to_table @ to_view(shape)
         corners, ideal = (points @ (1, 1j) for points in (project(to_table, quad), UNIT_QUAD * (1, self.tallness)))
-        turn = np.vdot(ideal, corners) / np.vdot(ideal, ideal)
-        fitted = corners.mean() + ideal * turn / (abs(turn) if resized else 1)
+        fitted = corners.mean() + ideal * np.vdot(ideal, corners) / np.vdot(ideal, ideal)
         if abs(fitted - corners).max() < _NEARLY_SQUARE:
             return quad
         return project(np.linalg.inv(to_table), np.column_stack([fitted.real, fitted.imag]))

@@ -83,7 +83,7 @@ class Inventory:
     @cached_property
     def events(self) -> list[Event]:
         """In order of time."""
-        throws = [one.time for one in self._herds.all if one.tumbled or (one.is_whole and one.lifted_from is None)]
+        throws = [herd.time for herd in self._herds.all if herd.may_be_thrown]
         if self.by_picture and throws != self._throws:
             self._throws = throws
             self._forget(*_OF_CARDS)

@@ -16,6 +16,8 @@ from companion.referee.stories import Story
 _MISREAD = {"certain": 0.0003, "blemished": 0.003, "colour unclear": 0.03, "unclear": 0.12}
 """The weight of each other number, against the one that was read. `benchmarks.cards` has too few misreadings to count
 these from, so they are cautious: a certain card can still be overruled by the rules, and an unclear one by a roll."""
+_PLAINLY_ITS_PICTURE = 0.8
+"""The confidence above which an untaught card that is not just like its picture has only a finger or glare on it."""
 _ALSO_MISSING = 0.25
 """That a reveal with a card unseen has another."""
 _IDLE_CARDS = 0.3
@@ -97,13 +99,14 @@ def _choices(shown: SeatCard | None, hand: Sequence[int], known: Legend, legend:
     if shown is None:
         return [(card, 1 / len(hand)) for card in hand]
     role, card = legend.role(shown.card.number), shown.card
+    is_blemished = card.sure and card.confidence > _PLAINLY_ITS_PICTURE
     how = (
         "certain"
         if shown.certain
         else "colour unclear"
         if card.number_sure
         else "blemished"
-        if card.sure
+        if is_blemished
         else "unclear"
     )
     misread = _MISREAD[how] if known.role(card.number) else 0
