@@ -17,8 +17,7 @@ from benchmarks.accuracy import labelled_rolls, paired
 from calibration.teaching.folder import read_folder
 from calibration.teaching.teach import teach
 from models import manifest
-from vision.detections import Cow
-from vision.networks import Floats
+from vision.detections import Cow, Floats
 from vision.pieces import thresholds
 from vision.pieces.examiner import Opinion, doubts_pose, doubts_presence, second_terms
 from vision.pieces.reading import cow_candidates

@@ -12,8 +12,7 @@ from models.training.scenes.pieces import FAMILIES, Breed
 from models.training.scenes.render import TableTop, render
 from models.training.scenes.sensor import dimmed, photograph
 from models.training.scenes.throws import throw
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces.detector import Spot
 from vision.pieces.embedder import PLAIN
 from vision.pieces.examiner import FEATURE_BLOCKS, pooled_tokens

@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from calibration.zones import Polygon, Size, Zones, bounding_box
-from vision.detections import Image, Point
+from calibration.zones import Polygon, Zones, bounding_box
+from vision.detections import Image, Point, Size
 from vision.images import decode_image, encode_jpeg
 
 CowLabel: TypeAlias = tuple[Point, bool]

@@ -7,9 +7,9 @@ from functools import cached_property
 from calibration.lesson import Lesson
 from calibration.teaching.learnt_cows import LearntCows
 from calibration.teaching.verdict import Verdict
-from calibration.zones import Size, Zones
+from calibration.zones import Zones
 from vision.cards import Deck
-from vision.detections import Image
+from vision.detections import Image, Size
 from vision.pieces.classifier import Classifier
 from vision.pieces.examiner import Examiner
 from vision.reader import Reader

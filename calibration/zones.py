@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import Box, Point
+from vision.detections import Box, Point, Size
 
 Polygon: TypeAlias = tuple[Point, ...]
-Size: TypeAlias = tuple[int, int]
-"""Width, height."""
 
 ZONE_NAMES = ("roll", "ranch", "prairie")
 MAX_CORNERS = 1000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import dist, isnan, nan
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ Image: TypeAlias = NDArray[np.uint8]
 Box: TypeAlias = tuple[int, int, int, int]
 """Left, top, right, bottom."""
 
+Size: TypeAlias = tuple[int, int]
+"""Width, height."""
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Point: TypeAlias = tuple[float, float]
 """x, y."""
 
@@ -41,7 +44,7 @@ class Crop:
     image: Image = field(repr=False)
     origin: tuple[int, int]
 
-    def on_blank(self, size: tuple[int, int]) -> Image:
+    def on_blank(self, size: Size) -> Image:
         """In its place in a picture of this width and height, which elsewhere has its usual colour."""
         (left, top), (height, width) = self.origin, self.image.shape[:2]
         whole = np.empty((size[1], size[0], 3), np.uint8)

@@ -8,13 +8,11 @@ from io import BufferedReader
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from models import manifest
-from vision.detections import Image
+from vision.detections import Floats, Image
 
-Floats = NDArray[np.floating[Any]]
 NAMES = tuple(manifest.NETWORKS)
 BATCH = 16
 """Crops judged at once, which bounds the memory that a reading needs."""

@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field
 from calibration.lesson import CardPhoto, Photo
 from calibration.profiles.profile_file import write_whole
 from calibration.teaching.draft import Draft, Picture
-from calibration.zones import Polygon, Size, Zones
-from vision.detections import Cow, Point
+from calibration.zones import Polygon, Zones
+from vision.detections import Cow, Point, Size
 
 _log = logging.getLogger(__name__)
 _INDEX = "draft.json"

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, as_points, length, project
+from vision.cards.quads import UNIT_QUAD, area, as_points, length, project
 from vision.cards.texture import detail, texture
-from vision.detections import Image, Point
+from vision.detections import Floats, Image, Point
 from vision.images import shrink
 from vision.transforms import resizing, scaling
 

@@ -11,8 +11,8 @@ import numpy as np
 from vision.cards.learning import SMALLEST_CARD_PX
 from vision.cards.loose import LooseCard, find_loose_cards
 from vision.cards.plane import camera_tilt
-from vision.cards.quads import Floats, axes, length
-from vision.detections import Cow, Image
+from vision.cards.quads import axes, length
+from vision.detections import Cow, Floats, Image
 from vision.images import shrink
 
 SMALLEST_COW_PX = 32

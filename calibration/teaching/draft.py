@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from calibration.lesson import CardPhoto, Lesson, Photo, PosePhoto
-from calibration.zones import Size, Zones
+from calibration.zones import Zones
 from vision.cards.album import CardId
-from vision.detections import Cow, Image, Point
+from vision.detections import Cow, Image, Point, Size
 
 _SAME_DISTANCE = 1.35
 """How much larger or smaller the cows may look before a picture counts as taken from somewhere else."""

@@ -7,20 +7,19 @@ import numpy as np
 
 from calibration.teaching.fitting import FittedClassifier, HeldOut, balancing_gains, regress, stepped
 from calibration.teaching.marks import MarkedPhoto, PhotoKey, marked_spots, photo_key
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces import thresholds
 from vision.pieces.detector import Spot
-from vision.pieces.embedder import View
+from vision.pieces.embedder import CropView
 from vision.pieces.examiner import FEATURE_BLOCKS, Examiner, examine, second_pose
 
-_VIEWS: tuple[View, ...] = ((0, False), (10, True), (-30, False), (35, True), (60, False), (-55, True))
+_VIEWS: tuple[CropView, ...] = ((0, False), (10, True), (-30, False), (35, True), (60, False), (-55, True))
 _MOST_EXAMPLES = 160
 """Each takes a run of the examiner. A large lesson gets fewer views of each cow, and then only some of its cows."""
 _REMEMBERED_VIEWS = 2 * _MOST_EXAMPLES
 SETTINGS = (_VIEWS, _MOST_EXAMPLES, FEATURE_BLOCKS)
 
-_examined: dict[tuple[PhotoKey, Spot, View], Floats] = {}
+_examined: dict[tuple[PhotoKey, Spot, CropView], Floats] = {}
 """Each correction from play fits again, and only its own cows are new."""
 
 
@@ -64,7 +63,7 @@ def _chosen(cows: Sequence[HeldOut]) -> list[int]:
     return sorted(sorted(ranks, key=ranks.__getitem__)[:_MOST_EXAMPLES])
 
 
-def _features(key: PhotoKey, image: Image, spot: Spot, view: View) -> Floats:
+def _features(key: PhotoKey, image: Image, spot: Spot, view: CropView) -> Floats:
     if (features := _examined.get((key, spot, view))) is None:
         if len(_examined) >= _REMEMBERED_VIEWS:
             _examined.clear()

@@ -11,9 +11,9 @@ from calibration.zones import Polygon, Zones, contains
 from vision.cards.likeness import likeness_of, search_for
 from vision.cards.loose import FACE_SIZE, LooseCard, find_loose_cards
 from vision.cards.plane import fit_plane, to_view
-from vision.cards.quads import Floats, area, as_points, axes, correlation, flatten, length, pose_of, project, quad_of
+from vision.cards.quads import area, as_points, axes, correlation, flatten, length, pose_of, project, quad_of
 from vision.cards.texture import detail
-from vision.detections import Image, Point
+from vision.detections import Floats, Image, Point
 from vision.transforms import scaling
 
 FIELDS = ("ranch", "prairie")

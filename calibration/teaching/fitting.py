@@ -11,18 +11,17 @@ import numpy as np
 from calibration.teaching.marks import MarkedPhoto, PhotoKey, marked_spots, photo_key
 from calibration.teaching.relighting import IN_PATCH, relit
 from models.inputs import FINDER_SIZE
-from vision.detections import Image, Point
-from vision.networks import Floats
+from vision.detections import Floats, Image, Point
 from vision.pieces import thresholds
 from vision.pieces.classifier import FEATURE_BLOCKS, FEATURES, Classifier, Likeness, closeness, squared_gaps
 from vision.pieces.coat import coat_of
 from vision.pieces.detector import Spot, find_spots
-from vision.pieces.embedder import CowJudgement, View, judge_cows
+from vision.pieces.embedder import CowJudgement, CropView, judge_cows
 from vision.pieces.sizes import Sizes
 from vision.pieces.suppression import chance
 from vision.view.light import light_of
 
-_VIEWS: tuple[View, ...] = (
+_VIEWS: tuple[CropView, ...] = (
     (0, False),
     (0, True),
     (20, False),
@@ -33,9 +32,9 @@ _VIEWS: tuple[View, ...] = (
     (-62, True),
 )
 """The first is the plain view, on which a held-out cow is judged."""
-_GLARING_VIEWS: tuple[View, ...] = ((8, True), (-8, False))
+_GLARING_VIEWS: tuple[CropView, ...] = ((8, True), (-8, False))
 """Seen overexposed and a little out of focus, as under a lamp switched on later."""
-_RELIT_VIEWS: tuple[View, ...] = ((12, False), (-12, True), (-28, False))
+_RELIT_VIEWS: tuple[CropView, ...] = ((12, False), (-12, True), (-28, False))
 _VIEW_COUNT = len(_VIEWS + _GLARING_VIEWS + _RELIT_VIEWS)
 _MOST_EXAMPLES = 1200
 _RIDGE = 0.03

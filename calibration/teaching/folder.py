@@ -24,8 +24,8 @@ from calibration.lesson import (
 )
 from calibration.teaching.fields import with_fields
 from calibration.teaching.point_files import bad_file, quoted, read_object, read_points
-from calibration.zones import ZONE_NAMES, Size, Zones, area, bounding_box, untangled
-from vision.detections import Point
+from calibration.zones import ZONE_NAMES, Zones, area, bounding_box, untangled
+from vision.detections import Point, Size
 from vision.images import SUFFIXES, ImageError, load_image, resize, shrink
 
 Warn = Callable[[str], None]

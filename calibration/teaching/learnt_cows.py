@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 
 from calibration.teaching.fitting import votes_of
 from vision import networks
-from vision.detections import Cow, Image
-from vision.networks import Floats
+from vision.detections import Cow, Floats, Image
 from vision.pieces.classifier import FEATURES, Classifier
 from vision.pieces.detector import Spot
 from vision.pieces.embedder import judge_cows

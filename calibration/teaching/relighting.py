@@ -5,8 +5,7 @@ import numpy as np
 
 from models.inputs import COW_FRAMING, Framing
 from vision import networks
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces.detector import Spot
 
 _MARGIN = COW_FRAMING.side // 4

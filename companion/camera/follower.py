@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from calibration.zones import Size
 from companion.camera import photos
 from companion.camera.overview import InView, Overview
 from companion.evidence import Evidence
@@ -20,6 +19,7 @@ from companion.referee.observations import Observation
 from companion.referee.policy import Call
 from companion.referee.referee import Referee, Ruling
 from companion.referee.verdicts import CardQuestion, Notice, Question, RollQuestion
+from vision.detections import Size
 
 _TICK = 0.4
 """Seconds between rulings when nothing new is seen. Questions come, and patience runs out, with time alone."""

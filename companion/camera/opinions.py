@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from calibration.profiles.learner import Learner
-from calibration.zones import Size
-from vision.detections import Cow, Image
+from vision.detections import Cow, Image, Size
 from vision.reader import Reader
 from vision.tracking.tracker import Track, View
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from calibration.zones import Size
 from companion.evidence import Evidence, Mark
 from companion.referee.events import Herd, SeenCow, Showing
-from vision.detections import Cow, Crop, Image, Point
+from vision.detections import Cow, Crop, Image, Point, Size
 from vision.images import decode_image, encode_jpeg, resize
 
 _QUALITY = 92

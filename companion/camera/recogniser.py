@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Executor
 
 from calibration.profiles.library import Library
-from calibration.profiles.recognising import Recognition, recognise
+from calibration.profiles.recognition import Recognition, recognise
 from companion.match import Snapshot
 from companion.table.door import Table
 from vision.detections import Image

@@ -10,8 +10,7 @@ import numpy as np
 
 from calibration.zones import Polygon
 from companion.camera.viewpoint import Viewpoint
-from vision.detections import POOR, Box, Card, Cow, Crop, Detections, Die, Fault, Image, Point, Stone, is_in
-from vision.networks import Floats
+from vision.detections import POOR, Box, Card, Cow, Crop, Detections, Die, Fault, Floats, Image, Point, Stone, is_in
 from vision.pieces.detector import Spot
 from vision.pieces.stones import Clumps
 from vision.pieces.unexplained import unexplained_cows

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from calibration.profiles.recognising import Recognition
+from calibration.profiles.recognition import Recognition
 from companion.camera.follower import Follower
 from companion.camera.pipeline import Pipeline
 from companion.games.ushikoro import CARDS

@@ -7,8 +7,8 @@ import numpy as np
 
 from calibration.profile import Profile
 from calibration.profiles.realign import Aligner, Alignment
-from calibration.zones import Size, Zones
-from vision.detections import Image
+from calibration.zones import Zones
+from vision.detections import Image, Size
 from vision.images import resize
 from vision.transforms import Matrix
 from vision.view.stabiliser import Locator, Stabiliser

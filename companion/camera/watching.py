@@ -57,7 +57,7 @@ class Notebook:
 
 
 @dataclass
-class Ending:
+class Watched:
     """The game as it stood at `time`, when the recording ended. `lengths` has when it first had so many moves."""
 
     game: Snapshot
@@ -124,9 +124,9 @@ def watch(
     card_sets: Sequence[int],
     warn: Callable[[float, Remark, Snapshot], None],
     habits: Counts | None = None,
-) -> Ending:
+) -> Watched:
     """`warn` is told each notice and question, and each lasting fault of the picture, as it comes."""
-    follower, ending = Follower(notebook, notebook.snapshot(), -math.inf, habits), Ending(notebook.snapshot())
+    follower, ending = Follower(notebook, notebook.snapshot(), -math.inf, habits), Watched(notebook.snapshot())
     follower.look_through((0, 0), card_sets)
     told: set[object] = set()
     visibility = Visibility(0.0)

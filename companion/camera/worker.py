@@ -8,8 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from calibration.profiles.learner import Learner
-from calibration.profiles.recognising import Recognition
-from calibration.zones import Size
+from calibration.profiles.recognition import Recognition
 from companion.camera.answers import Answers
 from companion.camera.follower import Follower
 from companion.camera.lessons import Lessons
@@ -24,7 +23,7 @@ from companion.games.ushikoro import USHIKORO
 from companion.match import Snapshot
 from companion.table.door import Table
 from vision import networks
-from vision.detections import Image
+from vision.detections import Image, Size
 from vision.sources import Feed, Frame, Patience, Source, VideoFile
 from vision.transforms import Matrix
 

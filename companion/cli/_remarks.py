@@ -1,6 +1,6 @@
 """What `makiba watch` says about doubts, questions, notices and the picture."""
 
-from companion.camera.watching import Ending, Remark
+from companion.camera.watching import Remark, Watched
 from companion.evidence import Reason
 from companion.match import Snapshot
 from companion.referee.verdicts import CardQuestion, Notice, RollQuestion
@@ -64,7 +64,7 @@ def why_in_doubt(game: Snapshot, position: int) -> str:
     return _DOUBTS[doubt.reason].format(name=name, cows=awaiting.cows, move=f"{name}'s roll" if name else "the cards")
 
 
-def why_unfinished(ending: Ending) -> str | None:
+def why_unfinished(ending: Watched) -> str | None:
     game, awaiting = ending.game, ending.game.state.awaiting
     if awaiting is None:
         return None

@@ -11,7 +11,7 @@ from calibration.errors import CalibrationError
 from calibration.profiles.learner import Learner
 from calibration.profiles.profile_file import load_profile
 from companion.camera.log import SUFFIX, LogError, read_log, writing
-from companion.camera.watching import Ending, Notebook, Remark, Viewing, logged, watch
+from companion.camera.watching import Notebook, Remark, Viewing, Watched, logged, watch
 from companion.cli._recordings import clock, report_damage
 from companion.cli._remarks import why_in_doubt, why_unfinished, worded
 from companion.games.errors import GameError
@@ -87,12 +87,12 @@ def _seats(players: str, sets: str | None) -> list[Seat]:
     return [Seat(name, card_set=int(number)) for name, number in zip(names, chosen, strict=True)]
 
 
-def _watch_log(file: Path, notebook: Notebook) -> Ending:
+def _watch_log(file: Path, notebook: Notebook) -> Watched:
     header, lines = read_log(file)
     return watch(logged(lines), notebook, header.sets, _warn, header.habits)
 
 
-def _watch_video(video: Path, profile_file: Path | None, log_file: Path | None, notebook: Notebook) -> Ending:
+def _watch_video(video: Path, profile_file: Path | None, log_file: Path | None, notebook: Notebook) -> Watched:
     with ExitStack() as files:
         recording = files.enter_context(closing(Recording(video)))
         profile = load_profile(profile_file) if profile_file else None

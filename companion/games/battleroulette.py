@@ -13,7 +13,7 @@ from companion.games.roulette import (
     MISS,
     POCKETS,
     Bet,
-    Layout,
+    BetLayout,
     Pocket,
     Round,
     WinningPocket,
@@ -69,7 +69,7 @@ class BattleState:
     """Seat p owns chips 2p and 2p+1. `acted` counts this round's bets, passes and moves."""
 
     setup: Setup
-    layout: Layout
+    layout: BetLayout
     rounds: tuple[Round, ...] = ()
     acted: int = 0
     public: tuple[PublicCard, ...] = ()
@@ -144,7 +144,7 @@ class BattleState:
         odds = self.odds(bet.pocket)
         return odds * self.layout.prize(self.layout.rank(bet)) + (1 - odds) * MISS
 
-    def layout_after(self, bet: Bet) -> Layout:
+    def layout_after(self, bet: Bet) -> BetLayout:
         if self.lap < LAPS:
             return self.layout.placed(bet)
         return self.layout.moved(bet, keeps_rank=self.setup.options["moved_chip"] == "keeps_rank")
@@ -230,7 +230,7 @@ def award(animal_totals: Sequence[int], dense: bool) -> tuple[Award, ...]:
 
 
 def _opening(setup: Setup) -> Transition[BattleState]:
-    return Transition(BattleState(setup, Layout(LONG_PRIZES, setup.options["bet_order"] == "table")), ())
+    return Transition(BattleState(setup, BetLayout(LONG_PRIZES, setup.options["bet_order"] == "table")), ())
 
 
 BATTLEROULETTE = Game(

@@ -51,7 +51,7 @@ class Round:
 
 
 @dataclass(frozen=True)
-class Layout:
+class BetLayout:
     """The chips on the BET cards, in rank order. With `whole_table`, rank counts the chips on every pocket."""
 
     prizes: tuple[int, ...]
@@ -73,17 +73,17 @@ class Layout:
     def prize(self, rank: int) -> int:
         return self.prizes[min(rank, len(self.prizes)) - 1]
 
-    def placed(self, bet: Bet) -> "Layout":
+    def placed(self, bet: Bet) -> "BetLayout":
         if self.find(bet.chip):
             raise IllegalMoveError("chip_already_bet", N_("that chip has already been bet this round"))
         return self._with((*self.bets, bet))
 
-    def moved(self, bet: Bet, keeps_rank: bool) -> "Layout":
+    def moved(self, bet: Bet, keeps_rank: bool) -> "BetLayout":
         if keeps_rank:
             return self._with([bet if old.chip == bet.chip else old for old in self.bets])
         return self._with([*(old for old in self.bets if old.chip != bet.chip), bet])
 
-    def cleared(self) -> "Layout":
+    def cleared(self) -> "BetLayout":
         return self._with(())
 
     def settle(self, hit: Pocket, bettor_pays: bool = False) -> Round:
@@ -99,8 +99,8 @@ class Layout:
     def _rivals(self, pocket: Pocket) -> tuple[Bet, ...]:
         return self.bets if self.whole_table else self.queue(pocket)
 
-    def _with(self, bets: Sequence[Bet]) -> "Layout":
-        return Layout(self.prizes, self.whole_table, tuple(bets))
+    def _with(self, bets: Sequence[Bet]) -> "BetLayout":
+        return BetLayout(self.prizes, self.whole_table, tuple(bets))
 
 
 def totals(rounds: Sequence[Round], animals: int) -> tuple[int, ...]:

@@ -12,7 +12,7 @@ from companion.games.roulette import (
     POCKETS,
     SHORT_PRIZES,
     Bet,
-    Layout,
+    BetLayout,
     Pocket,
     Round,
     WinningPocket,
@@ -46,7 +46,7 @@ class ShuffleState:
     """A chip's number is its owner's seat. `shills` is empty until the unmasking."""
 
     setup: Setup
-    layout: Layout
+    layout: BetLayout
     rounds: tuple[Round, ...] = ()
     shills: tuple[int, ...] = ()
 
@@ -148,7 +148,7 @@ class ShuffleState:
 
 def _opening(setup: Setup) -> Transition[ShuffleState]:
     prizes = SHORT_PRIZES if setup.players <= 5 else LONG_PRIZES
-    return Transition(ShuffleState(setup, Layout(prizes, setup.options["bet_order"] == "table")), ())
+    return Transition(ShuffleState(setup, BetLayout(prizes, setup.options["bet_order"] == "table")), ())
 
 
 SHUFFLEROULETTE = Game(

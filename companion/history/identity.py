@@ -33,7 +33,7 @@ def trust(uid: str) -> tuple[bool, bool, bool]:
 
 
 @dataclass(frozen=True)
-class Outline:
+class GameOutline:
     """As much of a game as tells it from others."""
 
     uid: str
@@ -43,10 +43,10 @@ class Outline:
     moves: tuple[str, ...]
 
     @classmethod
-    def of(cls, record: Record, uid: str, started: str) -> "Outline":
+    def of(cls, record: Record, uid: str, started: str) -> "GameOutline":
         return cls(uid, started, _rules(record), _names(record), _moves(record))
 
-    def likeness(self, other: "Outline", *, exact_start: bool) -> float:
+    def likeness(self, other: "GameOutline", *, exact_start: bool) -> float:
         """0 for another game. A dated game is not known by its names, which may have been changed or forgotten."""
         if self.rules != other.rules:
             return 0
@@ -66,16 +66,16 @@ class Catalogue:
     """The stored games, indexed by what a copy would share with them."""
 
     def __init__(self, games: Games) -> None:
-        self._outlines: dict[int, Outline] = {}
+        self._outlines: dict[int, GameOutline] = {}
         self._sharing: dict[object, set[int]] = defaultdict(set)
         self._unreadable: dict[str | None, int] = {}
         for game_id, record in games.each(games.record):
             if record:
-                self.note(game_id, Outline.of(record, record.extras["uid"], record.extras["started"]))
+                self.note(game_id, GameOutline.of(record, record.extras["uid"], record.extras["started"]))
             else:
                 self._unreadable[games.uid(game_id)] = game_id
 
-    def note(self, game_id: int, outline: Outline) -> None:
+    def note(self, game_id: int, outline: GameOutline) -> None:
         self._outlines[game_id] = outline
         for trait in (outline.uid, outline.started, outline.moves):
             self._sharing[trait].add(game_id)
@@ -83,7 +83,7 @@ class Catalogue:
     def drop(self, game_id: int) -> None:
         self._outlines.pop(game_id, None)
 
-    def find(self, outline: Outline, taken: set[int], *, exact_start: bool) -> int | None:
+    def find(self, outline: GameOutline, taken: set[int], *, exact_start: bool) -> int | None:
         near = self._sharing[outline.uid] - taken or self._sharing[outline.started] | self._sharing[outline.moves]
         likeness = {
             game_id: outline.likeness(self._outlines[game_id], exact_start=exact_start)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import IO, Literal, TypeAlias
 
-from companion.history.identity import Catalogue, Outline
+from companion.history.identity import Catalogue, GameOutline
 from companion.history.merging import Copy, merged, whole_log, with_log
 from companion.history.regulars import Roster
 from companion.history.restoring import StoredSettings
@@ -123,8 +123,8 @@ class _Import:
         self._report.photos_left_out += self._photos.trim(sparing_up_to=self._last_photo_here)
 
 
-def _outline(game: Snapshot) -> Outline:
-    return Outline.of(game.record, game.uid, timestamp(game.started))
+def _outline(game: Snapshot) -> GameOutline:
+    return GameOutline.of(game.record, game.uid, timestamp(game.started))
 
 
 def _with_photo_ids(game: Snapshot, stored: Sequence[Step]) -> Snapshot:

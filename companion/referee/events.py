@@ -121,4 +121,4 @@ class Showing:
         return None not in self.seats
 
 
-Event: TypeAlias = Herd | Showing
+Happening: TypeAlias = Herd | Showing

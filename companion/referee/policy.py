@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from companion.evidence import Doubt, Reason
 from companion.games.protocol import Move
-from companion.referee.events import Event, Herd, Showing
+from companion.referee.events import Happening, Herd, Showing
 from companion.referee.habits import PRIORS
 from companion.referee.posterior import RISK, standing_weights
 from companion.referee.stories import Dropped, Line, Story
@@ -31,7 +31,7 @@ class Call:
     """A move, and what it rests on."""
 
     move: Move
-    source: Event | None = None
+    source: Happening | None = None
     doubt: Doubt | None = None
     thrown: int = 0
     """For a roll, how many cows the rules say were thrown."""
@@ -120,7 +120,7 @@ def _others(position: int, differing: Sequence[tuple[Story, tuple[Line, ...]]]) 
     return tuple(step.move for step in likeliest if weights[step] > RISK * weights[likeliest[0]])
 
 
-def _risky_because(step: Line, source: Event | None, rival: Story) -> Reason:
+def _risky_because(step: Line, source: Happening | None, rival: Story) -> Reason:
     other = rival.sources[step.length - 1] if rival.line.length >= step.length else None
     same = source is not None and other is not None and other.id == source.id
     if source is None:
@@ -136,7 +136,7 @@ def _risky_because(step: Line, source: Event | None, rival: Story) -> Reason:
     return "toppled" if any(seen.toppled for seen in source.cows) else "pose"
 
 
-def _suspect_because(step: Line, source: Event | None) -> Reason | None:
+def _suspect_because(step: Line, source: Happening | None) -> Reason | None:
     """What keeps a move in doubt however well it fits: the table may choose among readings, but not overrule one."""
     if source is None:
         return "unseen" if step.move["type"] in ("roll", "reveal") else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from companion.referee.events import Event, Herd, Showing, Tally
+from companion.referee.events import Happening, Herd, Showing, Tally
 from companion.referee.posterior import standing_weights
 from companion.referee.stories import Line
 from companion.referee.ushikoro.rolls import completions
@@ -18,7 +18,7 @@ def proposal(herd: Herd, thrown: int) -> RollQuestion:
     return RollQuestion(herd.id, reason, len(herd.likely), thrown, weights.index(max(weights)), herd=herd)  # type: ignore[arg-type]
 
 
-def about_a_roll(since: Sequence[Event], line: Line, cards: Showing | None, now: float) -> RollQuestion | None:
+def about_a_roll(since: Sequence[Happening], line: Line, cards: Showing | None, now: float) -> RollQuestion | None:
     """`since` is what was seen after the last move, none of which has been taken for the roll."""
     awaiting = line.state.awaiting
     assert awaiting is not None
@@ -61,7 +61,7 @@ def spent_cards(showing: Showing, line: Line, thrown_since: bool, now: float) ->
     ]
 
 
-def gone_ahead(since: Sequence[Event], line: Line, table: Tally, now: float) -> list[Notice]:
+def gone_ahead(since: Sequence[Happening], line: Line, table: Tally, now: float) -> list[Notice]:
     """For a throw made while the cards are awaited, unless it only repeats the last roll; or a die turned further."""
     for herd in (one for one in reversed(since) if isinstance(one, Herd)):
         if herd.tumbled and len(herd.likely) not in (0, 1, line.last_roll) and now - herd.time >= SHORT_FOR:

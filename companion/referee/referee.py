@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from companion.games.protocol import Move
 from companion.games.ushikoro import TURNS, UshikoroState
 from companion.referee import policy, questions
-from companion.referee.events import Event, Herd, Showing
+from companion.referee.events import Happening, Herd, Showing
 from companion.referee.habits import Habits
 from companion.referee.inventory import Inventory
 from companion.referee.legend import Legend, hints_from, legends
@@ -53,7 +53,7 @@ class Referee:
         self._sets: Sequence[int] = ()
         self._stories: Sequence[Story] | None = None
         self._ranked: Sequence[Story] = ()
-        self._seen: Sequence[Event] = ()
+        self._seen: Sequence[Happening] = ()
         self.start_over(moves, since)
 
     def start_over(self, moves: Sequence[Move], since: float) -> None:
@@ -134,7 +134,7 @@ class Referee:
         return self._search
 
     def _remarks(
-        self, best: Story, calls: Sequence[Call], count: int, events: Sequence[Event], now: float
+        self, best: Story, calls: Sequence[Call], count: int, events: Sequence[Happening], now: float
     ) -> tuple[Question | None, list[Notice]]:
         line, sources = best.line.steps[count - 1] if count else self._opening, best.sources[:count]
         tapped_at = (tap.time - 2 * _TAP_SLACK for tap in self._search.givens.taps)
@@ -171,9 +171,9 @@ class Referee:
         tally = self.inventory.tally(lulls[-1])
         return self._search.at_the_end(stories, lulls[-1], tally, spoilt_until(self.inventory.unseen, lulls[-1]))
 
-    def _events(self) -> list[Event]:
+    def _events(self) -> list[Happening]:
         self.inventory.read_cards(self._sets, [one for one, role in self.tuition.roles.items() if role == BACK])
-        events: list[Event] = []
+        events: list[Happening] = []
         dismissed = set(self._dismissed)
         for one in self.inventory.events:
             if isinstance(one, Herd) and (one.id in dismissed or one.beside in dismissed):
@@ -205,7 +205,7 @@ class Referee:
         self._stories = None
 
 
-def _as_now(stories: Sequence[Story], events: Sequence[Event]) -> list[Story]:
+def _as_now(stories: Sequence[Story], events: Sequence[Happening]) -> list[Story]:
     """The search does not go over a showing again when its cards are only cleared away."""
     showings = {one.id: one for one in events if isinstance(one, Showing)}
     return [

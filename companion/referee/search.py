@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from companion.games.protocol import Move
 from companion.games.ushikoro import TURNS
-from companion.referee.events import Event, Herd, Showing, Tally
+from companion.referee.events import Happening, Herd, Showing, Tally
 from companion.referee.legend import Legend
 from companion.referee.stories import Dropped, Line, Lines, Story
 from companion.referee.ushikoro.gaps import Gap, Givens, Tap, filled, turns_missed
@@ -39,9 +39,9 @@ _Shown: TypeAlias = Mapping[int, Showing]
 class _Moment:
     """An event or a tap. A herd comes in each of the `ways` that later ones may complete it."""
 
-    what: Event | Tap
+    what: Happening | Tap
     spoilt_until: float = -math.inf
-    ways: tuple[tuple[Event, frozenset[int]], ...] = ()
+    ways: tuple[tuple[Happening, frozenset[int]], ...] = ()
 
 
 class _Taking(NamedTuple):
@@ -49,7 +49,7 @@ class _Taking(NamedTuple):
 
     story: Story
     check: Check
-    source: Event
+    source: Happening
     joined: frozenset[int]
     move: Move
     legend: Legend
@@ -76,7 +76,7 @@ class StorySearch:
         self.dropped: list[Dropped] = []
         """What the beam has had no room for. Nothing refuted it, so it still counts against the moves that are left."""
 
-    def through(self, events: Sequence[Event], unseen: Sequence[tuple[float, float]]) -> tuple[Story, ...]:
+    def through(self, events: Sequence[Happening], unseen: Sequence[tuple[float, float]]) -> tuple[Story, ...]:
         """The likeliest first. No story is left if the taps contradict them all."""
         stories, self.dropped = self._start, []
         reveals = (one for one in events if isinstance(one, Showing) and one.cue != "old" and one.complete)
@@ -124,7 +124,7 @@ class StorySearch:
         best = max(story.weight for story in passing)
         return passing + self._taking(others, moment, what, _NEGLIGIBLE * best)
 
-    def _taking(self, stories: Sequence[Story], moment: _Moment, event: Event, floor: float) -> list[Story]:
+    def _taking(self, stories: Sequence[Story], moment: _Moment, event: Happening, floor: float) -> list[Story]:
         """The stories in which the event is a move."""
         takings: list[_Taking] = []
         for story in filled(stories, self._gap(stories[0], moment, event), self.givens, self._lines, 10 * floor):
@@ -146,7 +146,7 @@ class StorySearch:
         taker = story.extended(line, weight, source).weighted(check.pieces / usual, *deeds, *check.deeds)
         return taker._replace(gauges=check.gauges, joined=taker.joined | joined, legend=legend)
 
-    def _gap(self, best: Story, moment: _Moment, event: Event) -> Gap:
+    def _gap(self, best: Story, moment: _Moment, event: Happening) -> Gap:
         """Only what looks like a move is reason to think that others went unseen."""
         if isinstance(event, Herd):
             telling = event.tumbled or (event.is_whole and event.on in (None, event.origin)) or not event.left_behind
@@ -157,7 +157,9 @@ class StorySearch:
         self._guessed_cards = telling and turns > 0
         return Gap(event.time, event.tally, moment.spoilt_until, turns if telling else 0, telling, self._shown)
 
-    def _options(self, story: Story, moment: _Moment) -> Iterator[tuple[Event, frozenset[int], Move, Legend, float]]:
+    def _options(
+        self, story: Story, moment: _Moment
+    ) -> Iterator[tuple[Happening, frozenset[int], Move, Legend, float]]:
         pinned = self.givens.pinned.get(story.line.length)
         for source, joined in moment.ways:
             if isinstance(source, Herd):
@@ -180,7 +182,7 @@ def spoilt_until(unseen: Sequence[tuple[float, float]], time: float) -> float:
     return max((min(end, time) for start, end in unseen if start < time), default=-math.inf)
 
 
-def _moments(events: Sequence[Event], unseen: Sequence[tuple[float, float]], taps: Sequence[Tap]) -> list[_Moment]:
+def _moments(events: Sequence[Happening], unseen: Sequence[tuple[float, float]], taps: Sequence[Tap]) -> list[_Moment]:
     parts = [one for one in events if isinstance(one, Herd) and one.beside is not None]
     moments = [_Moment(tap) for tap in taps]
     for one in events:
@@ -189,7 +191,7 @@ def _moments(events: Sequence[Event], unseen: Sequence[tuple[float, float]], tap
     return sorted(moments, key=lambda moment: moment.what.time)
 
 
-def _passing(story: Story, event: Event, givens: Givens) -> Story:
+def _passing(story: Story, event: Happening, givens: Givens) -> Story:
     if isinstance(event, Showing):
         if story.line.length - 1 in givens.pinned and (legend := as_tapped(event, story, givens.hints)):
             return story._replace(legend=legend)

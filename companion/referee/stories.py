@@ -6,7 +6,7 @@ from typing import NamedTuple
 from companion.games.errors import GameError
 from companion.games.protocol import Move
 from companion.games.ushikoro import UshikoroState
-from companion.referee.events import Event, Herd, Showing, Tally
+from companion.referee.events import Happening, Herd, Showing, Tally
 from companion.referee.habits import Deed, Habits
 from companion.referee.legend import Legend
 from companion.referee.ushikoro.gauges import Check, Gauges
@@ -55,10 +55,10 @@ class Dropped(NamedTuple):
     """A line that was given up for want of room, and its share of the belief at the time."""
 
     steps: tuple[Line, ...]
-    sources: tuple[Event | None, ...]
+    sources: tuple[Happening | None, ...]
     share: float
 
-    def differs(self, position: int, move: Move, source: Event | None) -> bool:
+    def differs(self, position: int, move: Move, source: Happening | None) -> bool:
         """In how it reads the same event. One that takes another event has kin in the beam, which speak for it."""
         own = self.sources[position] if position < len(self.steps) else None
         same_event = position < len(self.steps) and (own and own.id) == (source and source.id)
@@ -67,7 +67,7 @@ class Dropped(NamedTuple):
 
 class Story(NamedTuple):
     line: Line
-    sources: tuple[Event | None, ...]
+    sources: tuple[Happening | None, ...]
     """For each move. One without was tapped, or is a guess."""
     weight: float = 1.0
     habits: Habits = Habits()
@@ -83,7 +83,7 @@ class Story(NamedTuple):
     def weighted(self, factor: float, *deeds: Deed) -> "Story":
         return self._replace(weight=self.weight * factor, habits=self.habits.having(*deeds) if deeds else self.habits)
 
-    def extended(self, line: Line, factor: float, source: Event | None = None) -> "Story":
+    def extended(self, line: Line, factor: float, source: Happening | None = None) -> "Story":
         return self._replace(
             line=line,
             sources=(*self.sources, source),

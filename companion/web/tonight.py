@@ -7,7 +7,7 @@ from typing import Any
 from flask import Blueprint, Response, abort, current_app, jsonify, render_template
 from flask_babel import gettext
 
-from calibration.profiles.recognising import Recognition
+from calibration.profiles.recognition import Recognition
 from companion.games.ushikoro import USHIKORO
 from companion.web import access, joining
 from companion.web.context import services

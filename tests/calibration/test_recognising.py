@@ -6,7 +6,7 @@ import pytest
 
 from calibration.lesson import Photo
 from calibration.profiles.library import Library
-from calibration.profiles.recognising import Recognition, recognise
+from calibration.profiles.recognition import Recognition, recognise
 from calibration.teaching.verdict import Score, Verdict
 from calibration.zones import Zones
 from tests.support.flat_table import FlatTable

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from calibration.profiles.recognising import Recognition
+from calibration.profiles.recognition import Recognition
 from companion.camera.status import Status
 from tests.support.lessons import plain_picture
 from tests.support.ushikoro import start

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane
-from vision.cards.quads import Floats, as_points, flatten, quad_of
+from vision.cards.quads import as_points, flatten, quad_of
 from vision.cards.row import CARDS_IN_A_SET
 from vision.cards.search import HALF_DIAGONAL, CardSearch, Placement
 from vision.cards.verdict import CELL, FACE_WIDTH, Identity, Judge, lamp_warmth
-from vision.detections import Box, Card, Image
+from vision.detections import Box, Card, Floats, Image
 from vision.transforms import scaling
 
 _FORMAT = 1

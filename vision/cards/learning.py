@@ -8,10 +8,10 @@ import numpy as np
 
 from vision.cards.deck import Deck, face_size, table_around
 from vision.cards.plane import Plane, fit_plane, to_view
-from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of
+from vision.cards.quads import area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import CARDS_IN_A_SET, READING_DIRECTION, Row, best_row
 from vision.cards.search import Placement
-from vision.detections import Image
+from vision.detections import Floats, Image
 from vision.images import shrink
 
 SMALLEST_CARD_PX = 40

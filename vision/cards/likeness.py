@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from vision.cards.loose import FACE_SIZE, LooseCard
 from vision.cards.plane import Plane
-from vision.cards.quads import Floats, correlation, flatten, pose_of, project
+from vision.cards.quads import correlation, flatten, pose_of, project
 from vision.cards.search import CardSearch
 from vision.cards.texture import detail, texture
 from vision.cards.verdict import CELL
-from vision.detections import Card, Image, Piece
+from vision.detections import Card, Floats, Image, Piece
 
 _FLAT = Plane(np.eye(3), FACE_SIZE[1] / FACE_SIZE[0], 0.1)
 _RIM = 5
@@ -22,7 +22,7 @@ _DIFFERENT_PRINT = 0.3
 _SAME_PRINT = 0.72
 
 
-class Likeness(NamedTuple):
+class Resemblance(NamedTuple):
     share: float
     """Of the print on either card, how much the other bears too."""
     of_the_art: float
@@ -33,7 +33,7 @@ class Likeness(NamedTuple):
     """Nowhere does the print plainly differ. Two roles may differ in no more than a numeral."""
 
 
-def compare(first: Image, second: Image, hidden: NDArray[np.bool_] | None = None) -> Likeness:
+def compare(first: Image, second: Image, hidden: NDArray[np.bool_] | None = None) -> Resemblance:
     """Of two faces that are framed alike, leaving out what is `hidden`."""
     gaps, prints = [], []
     # Yellow ink is faint in grey and plain in blue, so each part is compared in whichever way makes it most alike.
@@ -44,7 +44,7 @@ def compare(first: Image, second: Image, hidden: NDArray[np.bool_] | None = None
     shows = 1.0 if hidden is None else ~hidden[_RIM:-_RIM, _RIM:-_RIM]
     gap, weight = np.min(gaps, axis=0) * shows, prints[0] * shows
     alike = weight * (gap < _DIFFERENT_PRINT)
-    return Likeness(
+    return Resemblance(
         float(alike.sum() / (weight.sum() + 1e-6)),
         float(alike[_ART].sum() / (weight[_ART].sum() + 1e-6)),
         float(weight[_ART].sum() / (prints[0][_ART].sum() + 1e-6)),
@@ -52,7 +52,7 @@ def compare(first: Image, second: Image, hidden: NDArray[np.bool_] | None = None
     )
 
 
-def likeness_of(known: LooseCard, card: LooseCard) -> Likeness:
+def likeness_of(known: LooseCard, card: LooseCard) -> Resemblance:
     """Whichever way up, and however they were framed."""
     pose = search_for([known.face]).best_fit(card.cut, card.pose).pose
     return compare(known.face, flatten(card.cut, pose, *FACE_SIZE))

@@ -10,9 +10,9 @@ import numpy as np
 from vision.cards.deck import table_around
 from vision.cards.outlines import find_outlines
 from vision.cards.plane import fit_plane, to_view
-from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project, quad_of
+from vision.cards.quads import area, axes, flatten, length, pose_of, project, quad_of
 from vision.cards.row import border_width
-from vision.detections import Image
+from vision.detections import Floats, Image
 from vision.images import shrink
 from vision.transforms import resizing, scaling
 

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.quads import Floats, area, axes, flatten, length, pose_of, project
-from vision.detections import Image
+from vision.cards.quads import area, axes, flatten, length, pose_of, project
+from vision.detections import Floats, Image
 from vision.images import resize, shrink
 from vision.transforms import resizing
 

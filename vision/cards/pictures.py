@@ -7,14 +7,14 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.likeness import Likeness, compare, search_for
+from vision.cards.likeness import Resemblance, compare, search_for
 from vision.cards.loose import FACE_SIZE, LooseCard, find_loose_cards
 from vision.cards.plane import Plane, fit_plane
-from vision.cards.quads import Floats, area, as_points, flatten, length, pose_of, project, quad_of
+from vision.cards.quads import area, as_points, flatten, length, pose_of, project, quad_of
 from vision.cards.rectangles import find_rectangles
 from vision.cards.search import HALF_DIAGONAL, CardSearch
 from vision.cards.texture import detail
-from vision.detections import FIRST_PICTURE, Box, Card, Die, Image
+from vision.detections import FIRST_PICTURE, Box, Card, Die, Floats, Image
 
 _FACE = np.stack(np.meshgrid(*(np.linspace(-0.5, 0.5, side) for side in FACE_SIZE)), -1)
 _IN_REGISTER = 0.35
@@ -98,7 +98,7 @@ class Pictures:
         ]
 
     def _identified(self, image: Image, pose: Floats, dice: Sequence[Die], likeliest: int = 0) -> Card | None:
-        matches: list[tuple[Likeness, _View, Floats]] = []
+        matches: list[tuple[Resemblance, _View, Floats]] = []
         for view in (*self._views[likeliest:], *self._views[:likeliest]):
             if (fit := view.search.best_fit(image, pose)).score > _IN_REGISTER:
                 hidden = view.hidden | _under(dice, fit.pose)
@@ -112,7 +112,7 @@ class Pictures:
         self._note(view, likeness, image, pose, dice)
         return _card(pose, view.number, _confidence(likeness), likeness.throughout and likeness.in_view > _MOSTLY)
 
-    def _note(self, view: _View, likeness: Likeness, image: Image, pose: Floats, dice: Sequence[Die]) -> None:
+    def _note(self, view: _View, likeness: Resemblance, image: Image, pose: Floats, dice: Sequence[Die]) -> None:
         """The first card of a picture may have lain under a finger, so a second is kept until two agree."""
         view.times_seen += 1
         if view.is_clean or view.card.gap(LooseCard.at(image, quad_of(pose))) < _ANOTHER_CARD:
@@ -138,12 +138,12 @@ def _is_printed(face: Image) -> bool:
     return float(detail(face[6:-6, 6:-6, 1]).std()) > _LEAST_PRINT
 
 
-def _is_alike(likeness: Likeness) -> bool:
+def _is_alike(likeness: Resemblance) -> bool:
     has_its_art = likeness.of_the_art > _MOST_OF_THE_ART
     return (likeness.share > _MOSTLY or has_its_art) if likeness.in_view > _ENOUGH_ART else likeness.throughout
 
 
-def _confidence(likeness: Likeness) -> float:
+def _confidence(likeness: Resemblance) -> float:
     return max(likeness.share, likeness.of_the_art) * min(1.0, 0.5 + likeness.in_view)
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, length, project
+from vision.cards.quads import UNIT_QUAD, area, axes, length, project
+from vision.detections import Floats
 from vision.transforms import scaling
 
 _USUAL_TALLNESS = 1.4

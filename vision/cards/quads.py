@@ -4,16 +4,14 @@ A quad is 4 × (x, y), clockwise from the card's top left. A pose is the homogra
 -0.5 to 0.5 each way, onto a quad.
 """
 
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import Image, Point
+from vision.detections import Floats, Image, Point
 from vision.transforms import scaling
-
-Floats: TypeAlias = NDArray[np.floating[Any]]
 
 UNIT_QUAD: Floats = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane, to_view
-from vision.cards.quads import UNIT_QUAD, Floats, length, project
-from vision.detections import Box, Image
+from vision.cards.quads import UNIT_QUAD, length, project
+from vision.detections import Box, Floats, Image
 from vision.transforms import scaling
 
 _CARD_PX = 36

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from vision.cards.outlines import CardOutline, find_outlines
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, correlation, flatten, length, pose_of, project
-from vision.detections import Image
+from vision.cards.quads import UNIT_QUAD, area, axes, correlation, flatten, length, pose_of, project
+from vision.detections import Floats, Image
 from vision.transforms import resizing, scaling
 
 CARDS_IN_A_SET = 4

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.cards.plane import Plane, to_view
-from vision.cards.quads import UNIT_QUAD, Floats, area, axes, flatten, length, project, quad_of
+from vision.cards.quads import UNIT_QUAD, area, axes, flatten, length, project, quad_of
 from vision.cards.texture import detail, texture, unit_rows
-from vision.detections import Box, Card, Image
+from vision.detections import Box, Card, Floats, Image
 from vision.images import resize
 from vision.transforms import resizing, scaling
 

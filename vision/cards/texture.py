@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.quads import Floats
+from vision.detections import Floats
 
 _FAINTEST = 1.0
 

@@ -11,9 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.cards.quads import Floats
 from vision.cards.texture import detail, texture, unit_rows
-from vision.detections import Image
+from vision.detections import Floats, Image
 
 FACE_WIDTH = 64
 CELL = 8

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces import thresholds
 from vision.pieces.sizes import Sizes
 from vision.view.light import light_of

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces.outline import Outline
 
 _LEVELS = np.log(np.arange(256, dtype=np.float32) + 25)

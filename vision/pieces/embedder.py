@@ -8,16 +8,15 @@ import numpy as np
 
 from models.inputs import CHART_SIDE, COW_FRAMING, DIE_FRAMING
 from vision import networks
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces.detector import Spot
 from vision.pieces.outline import Outline
 
-View = tuple[float, bool]
+CropView = tuple[float, bool]
 """A crop's turn in degrees, and whether it is mirrored."""
-PLAIN: tuple[View, ...] = ((0.0, False),)
-SECOND_VIEWS: tuple[View, ...] = ((0.0, True), (9.0, False), (-9.0, True))
-THIRD_VIEWS: tuple[View, ...] = ((0.0, False), (18.0, True), (-18.0, False), (5.0, True), (-5.0, False))
+PLAIN: tuple[CropView, ...] = ((0.0, False),)
+SECOND_VIEWS: tuple[CropView, ...] = ((0.0, True), (9.0, False), (-9.0, True))
+THIRD_VIEWS: tuple[CropView, ...] = ((0.0, False), (18.0, True), (-18.0, False), (5.0, True), (-5.0, False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class DieJudgement:
 
 
 def judge_cows(
-    image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN, describe_above: float = inf
+    image: Image, spots: Sequence[Spot], views: Sequence[CropView] = PLAIN, describe_above: float = inf
 ) -> list[CowJudgement]:
     """Features cost a second network, so only spots with log odds of a cow above `describe_above` get them."""
     step = max(1, networks.BATCH // len(views))
@@ -58,7 +57,7 @@ def judge_cows(
 
 
 def _judge_batch(
-    image: Image, spots: Sequence[Spot], views: Sequence[View], describe_above: float
+    image: Image, spots: Sequence[Spot], views: Sequence[CropView], describe_above: float
 ) -> list[CowJudgement]:
     crops = [COW_FRAMING.cut(image, spot.x, spot.y, spot.size, *view) for spot in spots for view in views]
     outputs = (_by_spot(output, views) for output in networks.run("cow_judge", pictures=crops))
@@ -80,13 +79,13 @@ def _judge_batch(
     ]
 
 
-def _outline(spot: Spot, chart: Floats, view: View) -> Outline:
+def _outline(spot: Spot, chart: Floats, view: CropView) -> Outline:
     _, mirror = view
     own, others = chart[:2, :, :: -1 if mirror else 1] > 0
     return Outline(spot.x, spot.y, spot.size * COW_FRAMING.span / CHART_SIDE, own, others)
 
 
-def judge_dice(image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAIN) -> list[DieJudgement]:
+def judge_dice(image: Image, spots: Sequence[Spot], views: Sequence[CropView] = PLAIN) -> list[DieJudgement]:
     if not spots:
         return []
     crops = [DIE_FRAMING.cut(image, spot.x, spot.y, spot.size, *view) for spot in spots for view in views]
@@ -96,11 +95,11 @@ def judge_dice(image: Image, spots: Sequence[Spot], views: Sequence[View] = PLAI
     return [DieJudgement(_placed(spot, placement[i], views), chances[i]) for i, spot in enumerate(spots)]
 
 
-def _by_spot(output: Floats, views: Sequence[View]) -> Floats:
+def _by_spot(output: Floats, views: Sequence[CropView]) -> Floats:
     return output.reshape(-1, len(views), *output.shape[1:])
 
 
-def _placed(spot: Spot, placements: Floats, views: Sequence[View]) -> Spot:
+def _placed(spot: Spot, placements: Floats, views: Sequence[CropView]) -> Spot:
     """The spot, moved and resized as the judge says on average."""
     shifts = [
         complex(-dx if mirror else dx, dy) * np.exp(1j * np.radians(degrees))

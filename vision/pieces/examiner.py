@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from models.inputs import COW_FRAMING, EXAMINER_FRAMING
 from models.manifest import LAMPS
 from vision import networks
-from vision.detections import Cow, Image
-from vision.networks import Floats
+from vision.detections import Cow, Floats, Image
 from vision.pieces import thresholds
 from vision.pieces.classifier import closeness, squared_gaps
 from vision.pieces.detector import Spot
-from vision.pieces.embedder import View
+from vision.pieces.embedder import CropView
 from vision.pieces.sizes import Sizes
 from vision.pieces.suppression import chance, log_odds
 
@@ -25,10 +24,10 @@ _GRID, _WIDTH, _POOLS = 12, 384, 3 * 4
 """Patches a side; a token's width; three blocks of the network, each pooled over four halves of the cow."""
 FEATURES = _POOLS * _WIDTH
 FEATURE_BLOCKS = ((_WIDTH, 0.5 / _POOLS),) * _POOLS
-READING_VIEWS: tuple[View, ...] = ((0.0, False), (0.0, True))
+READING_VIEWS: tuple[CropView, ...] = ((0.0, False), (0.0, True))
 
 
-def examine(image: Image, spot: Spot, views: Sequence[View]) -> Floats:
+def examine(image: Image, spot: Spot, views: Sequence[CropView]) -> Floats:
     """A row of features for each view, with most of the light's effect taken out."""
     features = pooled_tokens(image, spot, views)
     onto, back = _lamp_directions()
@@ -43,7 +42,7 @@ def _lamp_directions() -> tuple[Floats, Floats]:
     return (directions * gains).T, shares[:, None] * directions / gains
 
 
-def pooled_tokens(image: Image, spot: Spot, views: Sequence[View]) -> Floats:
+def pooled_tokens(image: Image, spot: Spot, views: Sequence[CropView]) -> Floats:
     place = (image, spot.x, spot.y, spot.size)
     *_, charts, _ = networks.run("cow_judge", pictures=[COW_FRAMING.cut(*place, *view) for view in views])
     rows = []

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.inputs import CHART_SIDE
-from vision.networks import Floats
+from vision.detections import Floats
 
 Cells = NDArray[np.bool_]
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vision.detections import Die, Image
-from vision.networks import Floats
+from vision.detections import Die, Floats, Image
 from vision.pieces.classifier import Classifier
 from vision.pieces.detector import Spot, distinct
 from vision.pieces.embedder import judge_cows

@@ -10,7 +10,7 @@ from vision.pieces import thresholds
 from vision.pieces.classifier import Classifier
 from vision.pieces.coat import coat_of
 from vision.pieces.detector import Spot, distinct
-from vision.pieces.embedder import PLAIN, SECOND_VIEWS, THIRD_VIEWS, CowJudgement, View, judge_cows
+from vision.pieces.embedder import PLAIN, SECOND_VIEWS, THIRD_VIEWS, CowJudgement, CropView, judge_cows
 from vision.pieces.suppression import WORTH_A_SECOND_LOOK, Claim, chance, finder_evidence
 
 _WORTH_DESCRIBING = -3.0
@@ -22,7 +22,7 @@ _PERSPECTIVE = 0.1
 def cow_claims(image: Image, spots: Sequence[Spot], classifier: Classifier | None) -> list[Claim]:
     is_taught = classifier is not None and classifier.is_taught
 
-    def judge(spots: Sequence[Spot], views: Sequence[View], above: float = _WORTH_DESCRIBING) -> list[CowJudgement]:
+    def judge(spots: Sequence[Spot], views: Sequence[CropView], above: float = _WORTH_DESCRIBING) -> list[CowJudgement]:
         framed = [classifier.sizes.framed(spot, image) for spot in spots] if classifier else spots
         return judge_cows(image, framed, views, describe_above=above if is_taught else inf)
 

@@ -6,8 +6,7 @@ from math import exp, hypot, log
 
 import numpy as np
 
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 from vision.pieces.detector import Spot
 
 _STIFFNESS = (0.0, 0.15, 0.02)

@@ -9,8 +9,7 @@ from itertools import combinations
 import cv2
 import numpy as np
 
-from vision.detections import Box, Image, Point, Stone
-from vision.networks import Floats
+from vision.detections import Box, Floats, Image, Point, Stone
 from vision.pieces.coat import chroma_of
 from vision.view.thumbnails import Mask, grown, where
 

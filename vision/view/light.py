@@ -5,8 +5,7 @@ from math import hypot
 import cv2
 import numpy as np
 
-from vision.detections import Image
-from vision.networks import Floats
+from vision.detections import Floats, Image
 
 _THUMBNAIL = 320
 _HIGHLIGHTS = 0.998

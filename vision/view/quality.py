@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import POOR, Fault, Image
-from vision.networks import Floats
+from vision.detections import POOR, Fault, Floats, Image
 from vision.view.light import light_of, noise_of
 from vision.view.stabiliser import Registered
 from vision.view.thumbnails import Difference, Thumbnail, pattern

@@ -9,11 +9,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.detections import Box, Image
+from vision.detections import Box, Image, Size
 from vision.transforms import Matrix, resizing, scaling
 from vision.view.thumbnails import Difference, Thumbnail, logarithm, pattern, reduced
 
-Size: TypeAlias = tuple[int, int]
 Locator: TypeAlias = Callable[[Image, Matrix, bool], Matrix | None]
 """Finds the homography from the view's pixels to a frame's, if it can, given a guess and whether that has slipped."""
 

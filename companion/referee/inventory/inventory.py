@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from calibration.zones import contains
-from companion.referee.events import Event, Showing, Tally
+from companion.referee.events import Happening, Showing, Tally
 from companion.referee.inventory.herds import Herds
 from companion.referee.inventory.pictures import by_place, faces_of
 from companion.referee.inventory.piles import Piles
@@ -81,7 +81,7 @@ class Inventory:
         self._forget("_herds", *_OF_CARDS, "events")
 
     @cached_property
-    def events(self) -> list[Event]:
+    def events(self) -> list[Happening]:
         """In order of time."""
         throws = [herd.time for herd in self._herds.all if herd.may_be_thrown]
         if self.by_picture and throws != self._throws:

@@ -5,7 +5,7 @@ from typing import Any
 
 from flask_babel import lazy_gettext
 
-from companion.games.roulette import POCKETS, Bet, Layout, Pocket
+from companion.games.roulette import POCKETS, Bet, BetLayout, Pocket
 from companion.match import Snapshot
 from companion.web.boards import HouseRule
 from companion.web.roulette.animals import chips_for
@@ -30,7 +30,7 @@ class Slot:
     next: bool
 
 
-def table_view(snapshot: Snapshot, layout: Layout, each: int) -> dict[str, Any]:
+def table_view(snapshot: Snapshot, layout: BetLayout, each: int) -> dict[str, Any]:
     chips = chips_for(snapshot.seats, each)
     return {
         "POCKETS": POCKETS,
@@ -49,7 +49,7 @@ def shows_payout(snapshot: Snapshot) -> bool:
     return snapshot.change in ("move", "redo") or (snapshot.change == "resume" and not snapshot.state.finished)
 
 
-def _slots(layout: Layout, pocket: Pocket, chips: int) -> list[Slot]:
+def _slots(layout: BetLayout, pocket: Pocket, chips: int) -> list[Slot]:
     ranked = {layout.rank(bet): bet for bet in layout.queue(pocket)}
     free = layout.next_rank(pocket)
     return [Slot(layout.prize(rank), ranked.get(rank), rank < free, rank == free) for rank in range(1, chips + 1)]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from calibration.lesson import MAX_COWS_IN_PHOTO
 from calibration.profile import Profile
-from calibration.profiles.recognition import is_unmoved
+from calibration.profiles.matching import is_unmoved
 from calibration.teaching.coaching import MOST_PICTURES, looks_swapped
 from calibration.teaching.draft import Draft, Picture
 from calibration.teaching.single_cards import with_album

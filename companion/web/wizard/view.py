@@ -10,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from calibration.errors import TeachingError
 from calibration.lesson import size_of
 from calibration.profile import Profile
-from calibration.profiles.recognition import is_at_its_distance, is_unmoved, locate, with_view
+from calibration.profiles.matching import is_at_its_distance, is_unmoved, locate, with_view
 from calibration.teaching.fields import with_fields
 from calibration.teaching.verdict import Finding
 from calibration.zones import Polygon, Zones, area, untangled

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from flask_babel import lazy_gettext
 
 from calibration.errors import CalibrationError
-from calibration.profiles.recognition import Mismatch
+from calibration.profiles.matching import Mismatch
 from calibration.teaching.advice import Advice
 from calibration.teaching.verdict import Finding
 from companion.camera.status import Status
