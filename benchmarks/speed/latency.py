@@ -72,7 +72,7 @@ def _play(
 ) -> float:
     """Pushes frames in real time until there is a verdict. Gives when frame `left` was pushed."""
     # A new game starts with a reading of the whole table.
-    while not ((seen := server.camera.overview()) and seen[0].regions):
+    while server.camera.at_rest() is None:
         camera.push(frames[0])
         time.sleep(1 / _FPS)
     began = time.monotonic()

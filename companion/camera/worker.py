@@ -94,7 +94,7 @@ class Camera:
         return frame.image if frame else None
 
     def at_rest(self) -> tuple[object, Image] | None:
-        """The camera's picture while it is held and nothing moves, after something that changes when the table does."""
+        """The camera's picture while nothing moves, after something that changes when the table does."""
         return self._at_rest if self.picture() is not None else None
 
     def recognise(self) -> Recognition | None:
@@ -161,7 +161,7 @@ class Camera:
         if rewound or held or game is None or (self._follower and self._follower.game.game_id != game.game_id):
             self._forget()
         frame = feed.take()
-        if not held:
+        if held != (self._scene is not None) or not (held or game):
             self._scene = self._at_rest = None
         if held:
             feed.interval = BUSY_INTERVAL
@@ -182,7 +182,10 @@ class Camera:
         if self._scene is None or not self._scene.goes_on_with(frame):
             self._scene = Scene(Viewpoint.untaught(frame.image))
         self._scene.see(frame, None)
-        self._at_rest = ((self._scene, self._scene.changes), frame.image) if self._scene.is_still(_AT_REST) else None
+        self._note_rest(self._scene, frame)
+
+    def _note_rest(self, scene: Scene, frame: Frame) -> None:
+        self._at_rest = ((scene, scene.changes), frame.image) if scene.is_still(_AT_REST) else None
 
     def _follow(self, frame: Frame, game: Snapshot) -> float:
         """Gives the seconds until the next frame is wanted."""
@@ -198,6 +201,7 @@ class Camera:
                 self._follower.look_through(pipeline.scene.viewpoint.size, pipeline.colours)
             networks.warm_up()
         observations = self._pipeline.see(frame)
+        self._note_rest(self._pipeline.scene, frame)
         if self.recorder:
             self.recorder.note(self._pipeline, frame.time, observations)
         self._recognition = self._recogniser.in_play(game, frame.image)

@@ -16,7 +16,7 @@ _SWAPPED = 0.02
 """That the Ranch was taken for the Prairie. Only colour tells their cards apart, and the real ones are unknown."""
 _MISTAKEN = 0.001
 """Each other answer, against the one that a person gave or an earlier game settled."""
-_SAME_ROLE, _FIFTH_PICTURE = 0.005, 0.3
+_SAME_ROLE, _FIFTH_PICTURE = 0.003, 0.3
 """That a new picture is a poor view of one already met: while a role has none, and once all four have."""
 _DIE_GOES_ROUND, _WITH_ITS_HOLDER = 0.85, 0.9
 """That a table passes the die as the rules say, and that it then lies nearest to its holder in any one turn."""

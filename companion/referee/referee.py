@@ -122,10 +122,9 @@ class Referee:
     def _searched(self) -> StorySearch:
         """Begun again if what is known of untaught cards has changed."""
         givens, inventory, setup = self._search.givens, self.inventory, self._opening.state.setup
-        reads_cards, hints = True, None
-        if inventory.by_picture:
-            # Where no cards come into view, the players tap them in.
-            reads_cards = bool(inventory.faces)
+        # Where no cards come into view, the players tap them in.
+        reads_cards, hints = bool(inventory.faces) or not inventory.by_picture, None
+        if inventory.by_picture and reads_cards:
             said = {picture: role for picture, role in self.tuition.roles.items() if role != BACK}
             pictures, shift = {one.thing.number for one in inventory.faces}, self.tuition.shift(inventory.homes)
             hints = hints_from(setup.players, setup.first, pictures, said, inventory.die_places(), shift)

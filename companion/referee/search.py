@@ -21,6 +21,7 @@ from companion.referee.ushikoro.reveals import as_no_reveal, as_reveal, as_tappe
 from companion.referee.ushikoro.rolls import as_no_roll, as_roll, completions, is_complete, roll_deeds
 
 _WIDTH, _MOST_TAKINGS = 64, 200
+_EARLY_TURNS = 2
 _NEGLIGIBLE = 1e-4
 """Against the best story."""
 _OVERRULED = 0.05
@@ -134,7 +135,7 @@ class StorySearch:
                 takings += (_Taking(story, check, *option[:4], die * option[4]) for option in options)
         usual = _usual([(one.story.weight * one.weight, one.check.pieces) for one in takings])
         likeliest = heapq.nlargest(
-            _MOST_TAKINGS * _seatings(stories), takings, lambda one: one.story.weight * one.weight * one.check.pieces
+            _MOST_TAKINGS * _room(stories), takings, lambda one: one.story.weight * one.weight * one.check.pieces
         )
         return [taker for one in likeliest if (taker := self._take(one, usual))]
 
@@ -222,9 +223,10 @@ def _usual(pairs: Sequence[tuple[float, float]]) -> float:
     return sum(weight * likelihood for weight, likelihood in pairs) / sum(weight for weight, _ in pairs) if pairs else 1
 
 
-def _seatings(stories: Sequence[Story]) -> int:
-    """Each tells the same game under other names, and needs as much room."""
-    return len({story.legend.shift for story in stories})
+def _room(stories: Sequence[Story]) -> int:
+    """How many beams they need: one for each seating, and two while the first pictures may be any roles."""
+    is_early = bool(stories) and stories[0].legend.roles is not None and stories[0].line.state.turn <= _EARLY_TURNS
+    return len({story.legend.shift for story in stories}) * (1 + is_early)
 
 
 def _pruned(stories: Sequence[Story]) -> tuple[tuple[Story, ...], list[Dropped]]:
@@ -235,6 +237,6 @@ def _pruned(stories: Sequence[Story]) -> tuple[tuple[Story, ...], list[Dropped]]
         pooled[key] = known._replace(weight=known.weight + story.weight) if known else story
     ranked = sorted(pooled.values(), key=lambda story: -story.weight)
     ranked = [story for story in ranked if story.weight > _NEGLIGIBLE * ranked[0].weight]
-    total, width = sum(story.weight for story in ranked), _WIDTH * _seatings(ranked)
+    total, width = sum(story.weight for story in ranked), _WIDTH * _room(ranked)
     dropped = [Dropped(story.line.steps, story.sources, story.weight / total) for story in ranked[width:]]
     return tuple(story.weighted(1 / ranked[0].weight) for story in ranked[:width]), dropped

@@ -48,7 +48,7 @@ def comes_to(camera, state, cause=None):
 
 
 def sees_the_table(camera):
-    wait_until(camera.steady, "the table at rest")
+    wait_until(camera.at_rest, "the table at rest")
 
 
 def reads_a_roll(running, webcam, picture):

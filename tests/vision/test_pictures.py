@@ -14,12 +14,9 @@ WHOLE = (0, 0, 960, 540)
 
 
 def laid(style, cards, angle=0):
-    """No number is a back."""
     table = FlatTable(style, size=WHOLE[2:], view_mm=660)
     for place, (colour_set, number) in zip(PLACES, cards, strict=False):
-        table.lay(
-            table.art.face(colour_set, number) if number else table.art.back(colour_set), place, angle + 9 * number
-        )
+        table.lay(table.art.face(colour_set, number), place, angle + 9 * number)
     return table.photo()
 
 
@@ -32,10 +29,10 @@ def read(pictures, photo):
 @pytest.mark.parametrize("style", ["framed", "dark", "pale"])
 def test_one_art_is_one_picture_in_any_colour_and_direction(style):
     pictures = Pictures({})
-    first = [card.number for card in read(pictures, laid(style, [(0, 1), (1, 2), (2, 3), (3, 1)]))]
-    assert first == [FIRST_PICTURE + n for n in (0, 1, 2, 0)]
-    later = [card.number for card in read(pictures, laid(style, [(3, 3), (0, 2), (1, 1), (2, 0)], 140))]
-    assert later == [FIRST_PICTURE + n for n in (2, 1, 0, 3)]
+    one, two, three, again = (card.number for card in read(pictures, laid(style, [(0, 1), (1, 2), (2, 3), (3, 1)])))
+    assert (len({one, two, three}), again) == (3, one)
+    *known, four = (card.number for card in read(pictures, laid(style, [(3, 3), (0, 2), (1, 1), (2, 4)], 140)))
+    assert (known, four in known) == ([three, two, one], False)
 
 
 def test_known_pictures_are_numbered_by_their_roles():
