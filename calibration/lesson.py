@@ -1,12 +1,10 @@
 """Everything a table has shown to the camera. A folder and the wizard both make one; a profile keeps it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-import numpy as np
-
-from calibration.zones import Polygon, Zones, bounding_box
+from calibration.zones import Polygon, Zones
 from vision.detections import Image, Point, Size
 from vision.images import decode_image, encode_jpeg
 
@@ -22,7 +20,6 @@ CARD_SETS = range(4)
 DIE_FACES = range(1, 7)
 
 _QUALITY = 95
-_BLANK = 128
 
 
 @dataclass(frozen=True)
@@ -106,11 +103,3 @@ def scaled_to(size: Size, long_side: int) -> Size:
 
 def same_shape(first: Size, second: Size) -> bool:
     return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.01
-
-
-def only_around(image: Image, points: Iterable[Point], margin: float) -> Image:
-    """A copy that is blank except for the box around `points`: the room and the players are not kept."""
-    left, top, right, bottom = bounding_box(tuple(points), size_of(image), margin)
-    kept = np.full_like(image, _BLANK)
-    kept[top:bottom, left:right] = image[top:bottom, left:right]
-    return kept

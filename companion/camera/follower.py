@@ -96,14 +96,13 @@ class Follower:
         self._catch_up()
         self._stale, self._ruled_at = False, self.now
         self.referee.read_cards_of([s.card_set if s.card_set in self._taught_sets else None for s in self.game.seats])
-        ruling = self.referee.rule(self.game.moves, self.now)
+        self.ruling = ruling = self.referee.rule(self.game.moves, self.now)
         try:
             self._make(ruling.calls)
         except GameError as error:
             if error.code not in ("stale_revision", "no_game"):
                 raise
             self._stale = True  # A tap got there first.
-        self.ruling = ruling
         self._show(ruling)
 
     def overview(self) -> Overview:
@@ -172,7 +171,7 @@ class Follower:
             standing = call.move["standing"] if len(cows) == call.thrown else None
             evidence = photos.of_a_roll(cows, self.view_size, standing)
         elif call.source and call.doubt:
-            evidence = photos.of_cards(call.source)
+            evidence = photos.of_cards(self.ruling.legend.showing(call.source))
         return Entry(call.move, "camera", evidence, call.doubt)
 
     def _show(self, ruling: Ruling) -> None:

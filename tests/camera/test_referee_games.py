@@ -49,7 +49,9 @@ def test_cards_and_thefts_tapped_late_find_their_rolls(players, lateness):
         moves = [move for move, _ in game]
         for played in range(1, len(game) + lateness + 1):
             if played <= len(game):
-                act_out(at, *game[played - 1], chance)
+                move, awaiting = game[played - 1]
+                # The cards are played out of the camera's view.
+                at.wait(5) if move["type"] == "reveal" else act_out(at, move, awaiting, chance)
             if (due := played - lateness - 1) >= 0 and moves[due]["type"] != "roll":
                 at.give(due, moves[due])
         # An unsure cow may be read the wrong way, but then that roll is in doubt.
