@@ -50,7 +50,9 @@ def is_a_good_moment(game):
     """The camera has just scored a roll with cows in both poses, and another player is up."""
     last, awaiting = game.last_step, game.state.awaiting
     poses = {cow.standing for cow in last.evidence.cows} if last.evidence else set()
-    return last.by == "camera" and len(poses) == 2 and awaiting is not None and awaiting.kind == "roll"
+    return (
+        last.by == "camera" and not game.doubts and len(poses) == 2 and awaiting is not None and awaiting.kind == "roll"
+    )
 
 
 def photograph_play(server, page, name):
@@ -75,6 +77,9 @@ def ushikoro(server, tablets):
     save(page.screenshot(), "home")
     start_demo(server, [name for name, _ in PLAYERS])
     board = open_board(tablets, size=SIZE)
+    board.click("#turn")
+    board.wait_for_selector(".card-question img")
+    save(board.screenshot(), "first-card")
     photograph_play(server, board, "play")
     wait_until(lambda: server.table.snapshot().state.finished, "the end of the demo", DEMO_SECONDS)
     board.click("#open-timeline")
@@ -121,14 +126,6 @@ def wizard(server, tablets):
     parent.connect()
     parent.teach()
     save(page.screenshot(), "wizard-roll")
-    parent.save()
-    film.table.put_cows("roll")
-    for number, (name, _) in enumerate(PLAYERS[:3]):
-        page.fill(f"[name=name-{number}]", name)
-    parent.tap("#start")
-    parent.turn_over([1, 3, 3])
-    parent.answer_about_a_card([1, 3, 3], until="number")
-    save(page.screenshot(), "first-card")
     stream.close()
 
 

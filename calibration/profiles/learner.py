@@ -6,6 +6,7 @@ Before there is a profile it goes into a draft, which becomes one once it holds 
 import logging
 import shutil
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -44,7 +45,7 @@ class Learner:
         """`folder` keeps the draft; in a café, without its rolls. `executor` has one thread; with none, calls wait."""
         self.library, self._folder, self._executor, self._is_cafe = library, folder, executor, is_cafe
         self.draft = self._written = load_draft(folder) if folder else Draft()
-        self.dropped_corrections = 0
+        self._dropped = Counter[int]()
         self._lock = threading.RLock()
         self._erasures = 0
         self._album: tuple[object, Album] = (None, Album({}))
@@ -59,6 +60,11 @@ class Learner:
         if profile:
             learner.library.borrow(profile)
         return learner
+
+    @property
+    def dropped_corrections(self) -> int:
+        """For making the profile in use worse."""
+        return self._dropped[self.library.tenure]
 
     @property
     def album(self) -> Album:
@@ -86,7 +92,7 @@ class Learner:
             profile, dropped = corrections.with_corrections(
                 profile, [corrections.make_correction(profile, key, image, labels)]
             )
-            self.dropped_corrections += dropped
+            self._dropped[tenure] += dropped
             return profile
 
         def learn() -> None:
@@ -99,8 +105,13 @@ class Learner:
 
     def label_pictures(self, tenure: int, pictures: Mapping[int, LooseCard]) -> None:
         """By role. They replace the pictures that play taught before; cards that were taught in colours stay."""
-        learnt = Album({(None, role): card for role, card in pictures.items()})
-        self._begin(tenure, lambda: self.change_album(lambda album: album if album.sets else learnt))
+
+        def having_learnt(album: Album) -> Album:
+            taught = album.without_set(None)
+            learnt = {(None, role): card for role, card in pictures.items() if role not in taught.pictures}
+            return Album({**taught.cards, **learnt})
+
+        self._begin(tenure, lambda: self.change_album(having_learnt))
 
     def keep_habits(self, tenure: int, habits: Mapping[str, Mapping[str, float]]) -> None:
         self._begin(tenure, lambda: self.library.change(self.library.active_id, lambda one: _with_habits(one, habits)))

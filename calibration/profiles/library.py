@@ -157,8 +157,8 @@ class Library:
             yield tenure == self.tenure
 
     def save(self) -> None:
-        """Writes the changes that were left unsaved."""
-        with self._lock:
+        """Writes the changes that were left unsaved, if the disk allows."""
+        with self._lock, suppress(ProfileError):  # They are only cows that play will teach again.
             if self._unsaved and self.active and self.active_id:
                 save_profile(self.active, self.path(self.active_id))
             self._unsaved = False
@@ -223,8 +223,7 @@ class Library:
         self._activate(profile, profile_id, succeeds)
 
     def _activate(self, profile: Profile | None, profile_id: str | None, succeeds: bool = False) -> None:
-        with suppress(ProfileError):  # It may have been deleted.
-            self.save()
+        self.save()
         self.active, self.active_id, self._unsaved = profile, profile_id, False
         self.tenure += not succeeds
 

@@ -49,7 +49,9 @@ def could_change_the_winner(game: Snapshot) -> bool:
     choices = []
     for position in game.doubts:
         step = game.steps[position]
-        if not (others := list(_others(game, position))):
+        # Another reading of untaught cards changes every later reveal too.
+        is_untaught = step.move["type"] == "reveal" and any(seat.card_set is None for seat in game.seats)
+        if is_untaught or not (others := list(_others(game, position))):
             return True
         choices.append([step.move, *others])
     versions = list(islice(product(*choices), _MOST_VERSIONS + 1))

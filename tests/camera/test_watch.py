@@ -17,13 +17,14 @@ THROWS = RESIN.parents[1] / "throws"
 
 
 def watch(video, profile, *options, players="Aki,Ben,Chie"):
-    return CliRunner().invoke(cli, ["watch", str(video), "--profile", str(profile), "--players", players, *options])
+    taught = ["--profile", str(profile)] if profile else []
+    return CliRunner().invoke(cli, ["watch", str(video), *taught, "--players", players, *options])
 
 
 @pytest.mark.slow
-def test_the_demo_is_followed_to_the_end_without_a_tap_and_so_is_its_log(tmp_path):
-    result = watch(demo.RECORDING, demo.PROFILE, "--json", "--log", str(tmp_path / "game.jsonl"))
-    assert watch(tmp_path / "game.jsonl", demo.PROFILE, "--json").stdout == result.stdout
+def test_with_nothing_taught_the_demo_is_followed_to_the_end_and_so_is_its_log(tmp_path):
+    result = watch(demo.RECORDING, None, "--keep-going", "--json", "--log", str(tmp_path / "game.jsonl"))
+    assert watch(tmp_path / "game.jsonl", None, "--keep-going", "--json").stdout == result.stdout
     record = json.loads(result.stdout)
     assert record["moves"] == [spelled_out(move) for move in DEMO_MOVES], result.stderr
     assert (record["players"], "stopped" in record) == (["Aki", "Ben", "Chie"], False)

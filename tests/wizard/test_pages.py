@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import threading
 
 import pytest
@@ -14,6 +15,9 @@ from companion.wizard.job import Job
 from tests.support.lessons import made_up_profile, plain_picture, with_manifest
 from tests.support.waiting import PATIENCE_SECONDS, wait_until
 from vision import sources
+from vision.cards import Album
+from vision.cards.loose import CUT_SIZE, LooseCard
+from vision.cards.quads import UNIT_QUAD
 from vision.sources.capture import Webcam
 
 PAGE = {"Accept": "text/html"}
@@ -183,3 +187,19 @@ def test_a_second_profile_upload_waits_its_turn_and_a_double_tap_counts_once(cli
         client.post("/wizard/profiles", data={"profile": (io.BytesIO(first), "a.profile")})
     assert submit(client, "profiles", profile=(io.BytesIO(second), "a.profile")).text.count("is imported") == 2
     assert [entry.name for entry in running.profiles.entries()] == ["Attic", "Porch"]
+
+
+def test_a_learnt_picture_is_renumbered_once_by_a_double_tap_and_can_be_learnt_again(running, client):
+    cards = {role: LooseCard(UNIT_QUAD / (9 + role), plain_picture(50 * role, CUT_SIZE)) for role in (1, 2)}
+    running.learner.change_album(lambda _: Album({(None, role): card for role, card in cards.items()}))
+
+    def shown():
+        return {"album": re.search(r'name="album" value="(.*?)"', client.get("/wizard/cards").text)[1]}
+
+    form = shown()
+    for _ in range(2):
+        assert client.post("/wizard/cards/renumber?old=1&new=2", data=form).status_code == 303
+    assert {role: round(card.face.mean()) for role, card in running.learner.album.pictures.items()} == {1: 100, 2: 50}
+    assert client.post("/wizard/cards/renumber?old=1&new=9", data=shown()).status_code == 400
+    client.post("/wizard/cards/remove", data=shown())
+    assert running.learner.album.cards == {}
