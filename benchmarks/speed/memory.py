@@ -56,8 +56,13 @@ def _serve(data_dir: Path, games: int) -> tuple[list[float], float]:
     server, video, process = Server(data_dir), VideoFile(demo.RECORDING), psutil.Process()
     video.speed = math.inf
     teacher = session(server.app).teacher
-    for path in sorted(data_dir.parent.glob("still-*.jpg")):
-        Job(lambda _progress, path=path: (teacher.see(load_image(path)), teacher.learn())).is_done(_GIVE_UP)
+
+    def teach_stills(_progress: object) -> None:
+        for path in sorted(data_dir.parent.glob("still-*.jpg")):
+            teacher.see(load_image(path))
+            teacher.learn()
+
+    Job(teach_stills).is_done(_GIVE_UP)
     Job(teacher.finish).is_done(_GIVE_UP)
     teacher.start_afresh()
     server.services.profiles.add(demo.load_demo_profile())

@@ -108,8 +108,8 @@ class Learner:
 
         def having_learnt(album: Album) -> Album:
             taught = album.without_set(None)
-            learnt = {(None, role): card for role, card in pictures.items() if role not in taught.pictures}
-            return Album({**taught.cards, **learnt})
+            untaught = pictures.keys() - taught.pictures
+            return Album({**taught.cards, **{(None, role): pictures[role] for role in sorted(untaught)}})
 
         self._begin(tenure, lambda: self.change_album(having_learnt))
 

@@ -71,7 +71,7 @@ class Pictures:
 
     def face_of(self, card: Card) -> Image | None:
         best = self.best_of([card.number])
-        return best and best.face
+        return best.face if best else None
 
     def find_touching(
         self, image: Image, region: Box | None, known: Sequence[Card] = (), dice: Sequence[Die] = ()

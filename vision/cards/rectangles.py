@@ -71,8 +71,8 @@ def _best_at(slopes: Floats, angle: float, tallness: float) -> Iterator[tuple[fl
 def _peaks(upright: Floats, level: Floats, shape: tuple[float, float]) -> Iterator[tuple[float, Floats]]:
     """`upright` and `level` say how far each pixel is an edge that runs that way."""
     wide, tall = (round(0.9 * _CARD_PX * side) | 1 for side in shape)
-    sides = _pairs(cv2.blur(upright, (1, tall)), shape[0], 1)
-    ends = _pairs(cv2.blur(level, (wide, 1)), shape[1], 0)
+    sides = _pairs(cast(Floats, cv2.blur(upright, (1, tall))), shape[0], 1)
+    ends = _pairs(cast(Floats, cv2.blur(level, (wide, 1))), shape[1], 0)
     score = cast(Floats, np.sqrt(sides.max(axis=0).clip(0) * ends.max(axis=0).clip(0)))
     is_peak = (score > _LEAST_SCORE) & (score == cv2.dilate(score, np.ones((9, 9), np.uint8)))
     for y, x in np.argwhere(is_peak):
