@@ -27,8 +27,8 @@ FOR_PLAY = """
     /api/game /api/games /api/moves /api/rewrite /api/undo /api/redo /api/close
     /roulette/scene /roulette/timer /roulette/fix /recordings/ /recordings/stop
     /camera/preview.jpg /camera/questions/*.jpg /camera/notices/*.jpg
-    /camera/flip /camera/answer /camera/again /camera/settle /camera/notice
-    /wizard/ /wizard/profiles /wizard/answer /wizard/phone/*
+    /camera/flip /camera/answer /camera/again /camera/settle /camera/notice /camera/picture
+    /wizard/ /wizard/profiles /wizard/phone/*
     /history/ /history/games/* /history/games/*/resume /history/photos/*.jpg /history/players/ /history/players/one
     /history/games.json /history/games.csv /history/games/*.json /history/ranking/* /history/insights /history/turns.csv
     /timeline/* /timeline/*/* /timeline/*/mend /timeline/*/undo /camera/labels /camera/counts

@@ -1,5 +1,6 @@
 """Someone at a filmed table, with a tablet. Counts their taps, and how often they arrange the table."""
 
+import time
 from math import dist
 
 import cv2
@@ -19,7 +20,7 @@ def _are_alike(first, second):
 class Parent:
     def __init__(self, page, server, film, camera):
         self.page, self.server, self.film, self.camera, self.table = page, server, film, camera, film.table
-        self.taps = self.arrangements = 0
+        self.taps = self.arrangements = self._played_frames = 0
 
     @property
     def draft(self):
@@ -41,6 +42,27 @@ class Parent:
             return seen is not None and _are_alike(seen, picture)
 
         wait_until(arrived, "the camera's new picture")
+
+    def leave_alone(self):
+        """Shows the table, and waits until the game's camera has read it."""
+        picture = self.show()
+
+        def has_looked():
+            at_rest = self.server.camera.at_rest()
+            return at_rest is not None and _are_alike(at_rest[1], picture)
+
+        wait_until(has_looked, "a look at the table")
+
+    def throw(self, standing, fallen):
+        """Played at its own speed, since a roll is known by how the cows arrive."""
+        self.film.hold(0.5)
+        self.film.throw("roll", standing, fallen)
+        self.film.hold(0.1)
+        frames = [frame for _, frame in self.film.frames()][self._played_frames :]
+        self._played_frames += len(frames)
+        for frame in frames:
+            self.camera.show(frame)
+            time.sleep(1 / self.film.fps)
 
     def connect(self):
         """From the wizard's first page."""

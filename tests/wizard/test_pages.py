@@ -84,7 +84,7 @@ def test_only_an_allowed_device_changes_the_camera_or_the_profiles(app, running,
 
 
 def test_with_no_picture_each_page_says_why_and_leads_on(client):
-    for subject in ("cows", "cards", "view"):
+    for subject in ("cows", "view"):
         assert "No camera is chosen" in client.post(f"/wizard/look/{subject}").json["html"]
     assert "Save and play" not in submit(client, "teach").text
     assert submit(client, "skip").request.path == "/new/ushikoro"
